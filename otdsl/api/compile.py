@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from otdsl.analysis import Analysis
 from otdsl.api.result import Result
 from otdsl.diagnostics import Diagnostic
-from otdsl.files import check_writable, is_stream, write_files
+from otdsl.saving import check_writable, is_stream, write_files
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

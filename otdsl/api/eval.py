@@ -14,7 +14,6 @@ from otdsl.api.outputs import select_output
 from otdsl.api.result import Result
 from otdsl.arrays import Indices
 from otdsl.diagnostics import error
-from otdsl.files import check_writable, write_file
 from otdsl.formats.typed import numbered
 from otdsl.models.predict import SAMPLES, is_sampled
 from otdsl.models.stated import Ranking
@@ -25,6 +24,7 @@ from otdsl.render.notes import legend
 from otdsl.render.overview import by_interest, describe, failing, overview, verdict
 from otdsl.render.paper import choose_format, write_layouts
 from otdsl.render.sheet import Sheet
+from otdsl.saving import check_writable, write_file
 from otdsl.tableaux import find_constraint
 
 if TYPE_CHECKING:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, Literal
 from otdsl.analysis import Analysis
 from otdsl.api.result import Result
 from otdsl.diagnostics import error, unknown
-from otdsl.files import write_file
 from otdsl.formats.typed import counted
 from otdsl.learn.arguments import Argument, Arguments
 from otdsl.learn.conflict import pair_records
@@ -18,6 +17,7 @@ from otdsl.render import arguments as words
 from otdsl.render import paper
 from otdsl.render.hasse import Diagram, diagram_of, write_dot
 from otdsl.render.plots import figure as pictures
+from otdsl.saving import write_file
 from otdsl.tableaux import Observations
 
 if TYPE_CHECKING:

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 from otdsl.analysis import Analysis
 from otdsl.api.result import Result
 from otdsl.diagnostics import Diagnostic, error
-from otdsl.files import write_file
 from otdsl.learn.base import Fit, Run
 from otdsl.learn.gradual import GradualRun
 from otdsl.learn.registry import SEED
 from otdsl.learn.summary import best_run, fit_label
 from otdsl.models.stated import Model
+from otdsl.saving import write_file
 from otdsl.version import __version__
 
 if TYPE_CHECKING:

@@ -13,9 +13,10 @@ from typing import NamedTuple
 
 from otdsl.analysis import Analysis
 from otdsl.api.learned import Learned
-from otdsl.files import is_stream, read_bytes, read_content
+from otdsl.files import read_bytes, read_content
 from otdsl.formats.praat_text import is_praat
 from otdsl.learn.registry import SEED
+from otdsl.saving import is_stream
 from otdsl.syntax.names import STRING, quote, unquote
 from otdsl.version import __version__
 

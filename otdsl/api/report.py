@@ -6,12 +6,12 @@ from otdsl.analysis import Analysis
 from otdsl.api.explain import explain
 from otdsl.api.learned import Learned
 from otdsl.api.repeat import Recipe
-from otdsl.files import check_writable, write_file
 from otdsl.learn.base import Fit
 from otdsl.models.stated import Ranking
 from otdsl.render.hasse import Diagram
 from otdsl.render.learning import MOST_STORIES
 from otdsl.render.report import page
+from otdsl.saving import check_writable, write_file
 
 
 def _diagram(analysis: Analysis, fit: Fit) -> Diagram | None:

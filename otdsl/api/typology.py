@@ -11,11 +11,11 @@ import numpy as np
 from otdsl.analysis import Analysis
 from otdsl.api.result import Result
 from otdsl.diagnostics import error, unknown, warning
-from otdsl.files import is_stream, write_file
 from otdsl.formats.spreadsheet import write_csv
 from otdsl.formats.typed import numbered
 from otdsl.logic.fred import erc_json
 from otdsl.render.typology import Account, conditions_text, output_text
+from otdsl.saving import is_stream, write_file
 
 if TYPE_CHECKING:
     from rich.console import RenderableType

@@ -31,9 +31,9 @@ def command(
     """Check a file, and summarise its constraints and candidates or export them."""
     from otdsl.api.compile import compile
     from otdsl.api.load import load_analysis
-    from otdsl.files import is_stream
     from otdsl.formats.typed import DataAlone
     from otdsl.render.diagnostics import print_diagnostics
+    from otdsl.saving import is_stream
 
     output = None if output == Path("-") else output
     if output or to:

@@ -73,7 +73,7 @@ def command(
         finish(why(analysis, input, output), as_json)
         return
     from otdsl.api.explain import explain, output_format
-    from otdsl.files import check_writable
+    from otdsl.saving import check_writable
 
     for path in paths or ():
         check_writable(path, analysis.files)

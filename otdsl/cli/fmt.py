@@ -46,7 +46,8 @@ def _inside(folder: Path) -> list[Path]:
 
 def _tidy(file: Path, to_ascii: bool | None, dry: bool, diff: bool) -> bool:
     from otdsl.diagnostics import Source
-    from otdsl.files import read_bytes, read_text, write_file
+    from otdsl.files import read_bytes, read_text
+    from otdsl.saving import write_file
     from otdsl.syntax.formatter import format_source
 
     source = Source(str(file), before := read_text(file))

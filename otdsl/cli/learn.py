@@ -79,7 +79,7 @@ def command(
     from otdsl.api.learn import carry_out, plan_learning
     from otdsl.api.learned import refuse_several
     from otdsl.api.load import load_analysis
-    from otdsl.files import check_writable
+    from otdsl.saving import check_writable
 
     analysis = load_analysis(file, max_candidates=max_candidates, faithfulness=faithfulness, apriori=apriori, data=data)
     plan = plan_learning(analysis, learner, settings or (), runs, seed)

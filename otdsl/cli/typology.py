@@ -34,7 +34,7 @@ def command(
     """List every language that the constraints can give, with its rankings and the universals."""
     from otdsl.api.load import load_analysis
     from otdsl.api.typology import output_format, typology
-    from otdsl.files import check_writable, is_stream
+    from otdsl.saving import check_writable, is_stream
 
     analysis = load_analysis(file, max_candidates=max_candidates, faithfulness=faithfulness, apriori=apriori, data=data)
     output = Path("/dev/stdout") if output == Path("-") and not as_json else output

@@ -11,7 +11,7 @@ from platformdirs import user_data_path
 
 from otdsl.diagnostics import error, unknown
 from otdsl.editor.packages import PACKAGES, Files
-from otdsl.files import write_files
+from otdsl.saving import write_files
 
 ALIASES = {"code": "vscode", "nvim": "neovim", "hx": "helix"}
 _VSCODES = ("code", "/Applications/Visual Studio Code.app/Contents/Resources/app/bin/code", "codium", "code-server")

@@ -15,7 +15,8 @@ from otdsl.diagnostics import Diagnostic, Source, Span, error
 from otdsl.editor.evaluation import CANDIDATES, Evaluation
 from otdsl.editor.memory import Memory
 from otdsl.editor.snapshot import Snapshot, paths_in
-from otdsl.files import is_stream, read_text
+from otdsl.files import read_text
+from otdsl.saving import is_stream
 
 PATIENCE = 0.15  # seconds to wait for GEN before showing what is known without it; sooner, and underlines would flicker
 T = TypeVar("T")

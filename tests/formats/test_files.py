@@ -9,7 +9,8 @@ import pytest
 
 from otdsl import files
 from otdsl.diagnostics import OtdslError
-from otdsl.files import read_rows, read_text, row_span, write_file, write_files
+from otdsl.files import read_rows, read_text, row_span
+from otdsl.saving import write_file, write_files
 
 
 def test_text_keeps_its_line_ends_and_loses_its_bom(save):
@@ -114,6 +115,6 @@ def test_a_failed_write_leaves_everything_as_it_was(failure, save, tmp_path, mon
 def test_standard_output_is_added_to_and_not_replaced(save):
     log = save("kept\n")
     with log.open("a") as output:
-        script = "from otdsl.files import write_file; write_file('/dev/stdout', 'new')"
+        script = "from otdsl.saving import write_file; write_file('/dev/stdout', 'new')"
         subprocess.run([sys.executable, "-c", script], stdout=output, check=True)
     assert log.read_text() == "kept\nnew"
