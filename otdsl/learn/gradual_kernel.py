@@ -141,7 +141,7 @@ def learn_some(
 ) -> bool:
     """Go on for about `budget` evaluations, and say whether the run is over. The budget never alters the result."""
     values, counters, count = state.values, state.counters, len(lessons.tableau)
-    floor = 0.0 if law.kind == MAXENT and law.clipped else -math.inf
+    floor = 0.0 if law.clipped else -math.inf
     while budget > 0:
         heard = counters[HEARD]
         if heard == 0:

@@ -36,7 +36,7 @@ class Training:
         self.courses = Courses(tableaux, self.marks, self.law, self.contests)
         usual, starts = 0.0 if framework == "maxent" else 100.0, settings.get(option.START)
         self.start = np.array([usual if v is None else v for v in starts or [None] * len(tableaux.constraints)], float)
-        if self.law.kind == MAXENT and self.law.clipped:
+        if self.law.clipped:
             self.start = np.maximum(self.start, 0)
 
         trials, wanted = settings[option.TRIALS], sorted(set(settings.get(option.SNAPSHOTS) or ()))
@@ -115,9 +115,7 @@ class Training:
     def _judged(self, run: GradualRun, state: State, course: Course) -> GradualRun:
         end, names = state.history[-1], self.tableaux.names
         moved = end - state.history[self.watched]
-        # A weight that is 0 to all effect changes nothing by falling further.
-        idle = (end < -5 * self.noise) & (moved < 0) & (self.law.kind != OT and self.law.clipped)
-        drifts = convergence.drifting(moved, state.squares, self.late_steps) & ~idle
+        drifts = convergence.drifting(moved, state.squares, self.late_steps)
         if (away := drifts & convergence.runaway(self.start, end, self.unit)).any():
             symmetric = self.law.kind == OT and self.method.update in (option.SYMMETRIC, option.WEIGHTED)
             note = convergence.divergence_note(names, end, away, bool(course.notes), symmetric)
