@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from otdsl.analysis import Analysis
 from otdsl.api.result import Result
 from otdsl.diagnostics import Diagnostic
-from otdsl.saving import check_writable, is_stream, write_files
+from otdsl.saving import check_place, is_stream, write_files
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -50,7 +50,9 @@ class Compiled(Result):
         return summarise(self.analysis, self.written)
 
 
-def compile(analysis: Analysis, *, output: str | Path | None = None, to: str | None = None) -> Compiled:
+def compile(
+    analysis: Analysis, *, output: str | Path | None = None, to: str | None = None, force: bool = False
+) -> Compiled:
     """Summarise an analysis, or export it as `otsoft`, `praat`, `csv`, `json` or `ot`.
 
     Without `to`, the suffix of `output` tells the format. Without `output`, the export is the result's `text`.
@@ -62,7 +64,7 @@ def compile(analysis: Analysis, *, output: str | Path | None = None, to: str | N
     path = None if output is None else Path(output)
     to = choose_format(to, path)
     if path:
-        check_writable(path, analysis.files)
+        check_place(path, analysis.files)
     exported = export(analysis, to, one_file=path is None or is_stream(path))
     diagnostics = (*analysis.warnings, *exported.warnings(to))
     if path is None:
@@ -71,5 +73,5 @@ def compile(analysis: Analysis, *, output: str | Path | None = None, to: str | N
         path = path.with_suffix(".OTGrammar")
     files: dict[Path, str | bytes] = {path: exported.text}
     files |= {path.with_name(path.stem + ending): text for ending, text in exported.beside.items()}
-    write_files(files, inputs=analysis.files)
+    write_files(files, inputs=analysis.files, force=force, unnamed=files.keys() - {Path(output or path)})
     return Compiled(analysis, diagnostics, written=tuple(files))

@@ -24,7 +24,7 @@ from otdsl.render.notes import legend
 from otdsl.render.overview import by_interest, describe, failing, overview, verdict
 from otdsl.render.paper import choose_format, write_layouts
 from otdsl.render.sheet import Sheet
-from otdsl.saving import check_writable, write_file
+from otdsl.saving import check_place, write_file
 from otdsl.tableaux import find_constraint
 
 if TYPE_CHECKING:
@@ -88,11 +88,11 @@ class Shown(Result):
         title = Path(self.analysis.name).name
         return write_layouts(layouts, to, legend=legend(self.builder, layouts), title=title, fragment=fragment)
 
-    def save(self, path: str | Path, to: str | None = None, *, fragment: bool = False) -> None:
+    def save(self, path: str | Path, to: str | None = None, *, fragment: bool = False, force: bool = False) -> None:
         """Write the same to a file. Without `to`, its ending tells the format."""
         to = choose_format(to, Path(path))
-        check_writable(path, self.analysis.files)
-        write_file(path, self.export(to, fragment=fragment), inputs=self.analysis.files)
+        check_place(Path(path), self.analysis.files)
+        write_file(path, self.export(to, fragment=fragment), inputs=self.analysis.files, force=force)
 
     def _about(self) -> dict[str, Any]:
         model = self.analysis.model

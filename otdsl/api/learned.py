@@ -107,30 +107,30 @@ class Learned(Result):
 
         return figure_of(self.fits)
 
-    def plot(self, path: str | Path) -> None:
+    def plot(self, path: str | Path, *, force: bool = False) -> None:
         """Write the figure as PNG, SVG or PDF."""
         from otdsl.render.plots.figure import picture, picture_format
 
-        write_file(path, picture(self.fits, picture_format(Path(path))), inputs=self.analysis.files)
+        write_file(path, picture(self.fits, picture_format(Path(path))), inputs=self.analysis.files, force=force)
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: str | Path, *, force: bool = False) -> None:
         """Write the analysis with the learned grammar as an .ot file."""
         from otdsl.formats.ot import save_grammar
 
         if (model := self.model) is None:
             raise error("no-grammar", f"{self.learner} found no grammar to save")
         runs = self.fits[0].runs
-        which = f" (run {best_run(runs) + 1}, the best of {len(runs):,})" * (len(runs) > 1)
+        which = f" (run {best_run(runs) + 1}, the best of {len(runs):,})" if len(runs) > 1 else ""
         settings = "; ".join(f"{key}: {value}" for key, value in self.settings.items())
         origin = f"// Learned{which} by otdsl {__version__} with {self.learner} {{ {settings} }}\n"
         text = _EARLIER_ORIGIN.sub("", save_grammar(self.analysis, model, Path(path)))
-        write_file(path, text + origin, inputs=self.analysis.files)
+        write_file(path, text + origin, inputs=self.analysis.files, force=force)
 
-    def report(self, path: str | Path) -> None:
+    def report(self, path: str | Path, *, force: bool = False) -> None:
         """Write one self-contained HTML page about this result."""
         from otdsl.api.report import write_report
 
-        write_report(self.analysis, self, path)
+        write_report(self.analysis, self, path, force=force)
 
     def hear(self, input: str, output: str) -> "Learned":
         """After cloning: return the result with one more word listed, written as in a data line."""
@@ -138,7 +138,7 @@ class Learned(Result):
 
         return hear(self, input, output)
 
-    def write_csv(self, path: str | Path) -> None:
+    def write_csv(self, path: str | Path, *, force: bool = False) -> None:
         from otdsl.formats.spreadsheet import write_csv
 
-        write_file(path, write_csv(self.records()), inputs=self.analysis.files)
+        write_file(path, write_csv(self.records()), inputs=self.analysis.files, force=force)

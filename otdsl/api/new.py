@@ -32,15 +32,21 @@ def _needed(name: str) -> list[str]:
     return [each for other in found for each in (other, *_needed(other))]
 
 
-def new(name: str, path: str | Path | None = None) -> list[Path]:
-    """Copy a bundled grammar, with any files that it needs, and return the paths. It replaces no one's work."""
+def new(name: str, path: str | Path | None = None, *, force: bool = False) -> list[Path]:
+    """Copy a bundled grammar, with any files that it needs, and return the paths.
+
+    `force` replaces an existing file of that name, but never one of the files that it needs.
+    """
     name = bundled_path(name).stem
     path = Path(path or ".")
-    path = path / f"{name}.ot" if path.is_dir() else path if path.suffix == ".ot" else path.with_name(f"{path.name}.ot")
-    sources = {path: f"{name}.ot"} | {path.with_name(other): other for other in _needed(f"{name}.ot")}
-    contents: dict[Path, str | bytes] = {target: (GRAMMARS / file).read_bytes() for target, file in sources.items()}
-    for target, content in contents.items():
-        if target.exists() and not (target.is_file() and target.read_bytes() == content):
-            raise error("would-overwrite", f"{target} already exists", hint=f"name another: otdsl new {name} OTHER.ot")
-    write_files(contents)
+    if path.is_dir():
+        path = path / f"{name}.ot"
+    elif path.suffix != ".ot":
+        path = path.with_name(f"{path.name}.ot")
+    needed = {path.with_name(other): other for other in _needed(f"{name}.ot")}
+    if path in needed:
+        raise error("usage", f"{name} needs a file called {path.name} beside it", hint="choose another name")
+    sources = {path: f"{name}.ot"} | needed
+    contents = {target: (GRAMMARS / file).read_bytes() for target, file in sources.items()}
+    write_files(contents, force=force, unnamed=needed)
     return list(contents)

@@ -11,7 +11,7 @@ from otdsl.models.stated import Ranking
 from otdsl.render.hasse import Diagram
 from otdsl.render.learning import MOST_STORIES
 from otdsl.render.report import page
-from otdsl.saving import check_writable, write_file
+from otdsl.saving import check_place, write_file
 
 
 def _diagram(analysis: Analysis, fit: Fit) -> Diagram | None:
@@ -38,6 +38,6 @@ def report_html(analysis: Analysis, result: Learned) -> str:
     )
 
 
-def write_report(analysis: Analysis, result: Learned, path: str | Path) -> None:
-    check_writable(path, analysis.files)
-    write_file(path, report_html(analysis, result), inputs=analysis.files)
+def write_report(analysis: Analysis, result: Learned, path: str | Path, *, force: bool = False) -> None:
+    check_place(Path(path), analysis.files)
+    write_file(path, report_html(analysis, result), inputs=analysis.files, force=force)

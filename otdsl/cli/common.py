@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 _READING = "Reading the file"
 File = Annotated[Path, typer.Argument(metavar="FILE", help="An .ot file, or a table of tableaux.", show_default=False)]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Force = Annotated[
+    bool, typer.Option("--force", help="Replace a file even if otdsl did not write it, or it was edited.")
+]
 MaxCandidates = Annotated[
     int | None, typer.Option(min=1, help="Raise the limit of 20 million candidates.", rich_help_panel=_READING)
 ]
@@ -25,7 +28,9 @@ Faithfulness = Annotated[
     ),
 ]
 Apriori = Annotated[Path | None, typer.Option(help="An OTSoft file of a priori rankings.", rich_help_panel=_READING)]
-Data = Annotated[Path | None, typer.Option(help="A Praat PairDistribution with the counts.", rich_help_panel=_READING)]
+Data = Annotated[
+    Path | None, typer.Option(help="A Praat PairDistribution, Distributions or Strings.", rich_help_panel=_READING)
+]
 
 
 def output_option(about: str, *aliases: str, panel: str | None = None) -> object:

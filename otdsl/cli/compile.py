@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from otdsl.cli.common import Apriori, Data, Faithfulness, File, Json, MaxCandidates, finish, output_option
+from otdsl.cli.common import Apriori, Data, Faithfulness, File, Force, Json, MaxCandidates, finish, output_option
 from otdsl.diagnostics import error
 
 
@@ -23,6 +23,7 @@ def command(
         ),
     ] = None,
     as_json: Json = False,
+    force: Force = False,
     max_candidates: MaxCandidates = None,
     faithfulness: Faithfulness = None,
     apriori: Apriori = None,
@@ -48,7 +49,7 @@ def command(
         )
     except DataAlone as alone:
         analysis = alone.analysis
-    result = compile(analysis, output=output, to=None if as_json and not output else to)
+    result = compile(analysis, output=output, to=None if as_json and not output else to, force=force)
     if output and is_stream(output):
         print_diagnostics(result.diagnostics)
     elif as_json and sys.stdout.encoding.lower() == "utf-8":

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from otdsl.cli.common import Force
+
 
 def command(
     name: Annotated[
@@ -14,8 +16,9 @@ def command(
         Path | None,
         typer.Option("--output", "-o", metavar="FOLDER", help="Only write the files, into this folder."),
     ] = None,
+    force: Force = False,
 ) -> None:
     """Set up an editor for .ot files. None of your own settings is changed."""
     from otdsl.editor.install import set_up
 
-    print(set_up(name, output))
+    print(set_up(name, output, force=force))

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from otdsl.cli.common import Apriori, Data, Faithfulness, File, Json, MaxCandidates, finish, output_option
+from otdsl.cli.common import Apriori, Data, Faithfulness, File, Force, Json, MaxCandidates, finish, output_option
 from otdsl.diagnostics import error
 
 _PAPER, _NOISE = "For a paper", "For Stochastic OT and Noisy HG"
@@ -28,6 +28,7 @@ def command(
     ] = None,
     comparative: Annotated[bool, typer.Option("--comparative", help="Show winner-loser pairs, with W and L.")] = False,
     as_json: Json = False,
+    force: Force = False,
     output: Annotated[
         Path | None,
         output_option("Write the tableaux to a .tex, .typ, .html, .md or .docx file.", panel=_PAPER),
@@ -77,7 +78,7 @@ def command(
         samples=samples,
     )
     if output:
-        result.save(output, to, fragment=fragment)
+        result.save(output, to, fragment=fragment, force=force)
     if as_json or not to:
         finish(result, as_json)
         return

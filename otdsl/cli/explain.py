@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from otdsl.cli.common import Apriori, Data, Faithfulness, File, Json, MaxCandidates, finish, output_option
+from otdsl.cli.common import Apriori, Data, Faithfulness, File, Force, Json, MaxCandidates, finish, output_option
 from otdsl.diagnostics import error
 
 _ARGUMENTS = "Ranking arguments"
@@ -21,6 +21,7 @@ def command(
         str | None, typer.Argument(metavar="[OUTPUT]", help="A form: why does it lose?", show_default=False)
     ] = None,
     as_json: Json = False,
+    force: Force = False,
     paths: Annotated[
         list[Path] | None,
         output_option(
@@ -76,7 +77,7 @@ def command(
     from otdsl.saving import check_writable
 
     for path in paths or ():
-        check_writable(path, analysis.files)
+        check_writable(path, analysis.files, force=force)
         output_format(path)
     result = explain(analysis, basis=basis or "skeletal", reading=reading, group=group)
     for path in paths or ():

@@ -64,7 +64,8 @@ def _tidy(file: Path, to_ascii: bool | None, dry: bool, diff: bool) -> bool:
     elif dry:
         print(f"{file} would change")
     else:
-        marked = file.is_file() and read_bytes(file).startswith("\ufeff".encode())
-        write_file(file, "\ufeff" * marked + after)
+        if file.is_file() and read_bytes(file).startswith("\ufeff".encode()):
+            after = "\ufeff" + after
+        write_file(file, after, force=True)
         print(f"tidied {file}")
     return True

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from otdsl.cli.common import Apriori, Data, Faithfulness, File, Json, MaxCandidates, finish
+from otdsl.cli.common import Apriori, Data, Faithfulness, File, Force, Json, MaxCandidates, finish
 from otdsl.diagnostics import error
 
 _FILES, _WORK = "Files to write", "Sharing out the runs"
@@ -59,6 +59,7 @@ def command(
     runs: Annotated[int | None, typer.Option(metavar="N", help="How many learners to run.")] = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="Fixes the random numbers; 1 by default.")] = None,
     as_json: Json = False,
+    force: Force = False,
     save: Annotated[Path | None, _output("The analysis with the learned grammar.", "OUT.ot")] = None,
     plot: Annotated[Path | None, _output("A picture: .png, .svg or .pdf.", "FILE")] = None,
     csv: Annotated[Path | None, _output("A tidy table, with a row for each constraint of each run.", "OUT.csv")] = None,
@@ -79,15 +80,18 @@ def command(
     from otdsl.api.learn import carry_out, plan_learning
     from otdsl.api.learned import refuse_several
     from otdsl.api.load import load_analysis
-    from otdsl.saving import check_writable
+    from otdsl.render.diagnostics import print_diagnostics
+    from otdsl.saving import STANDARD_OUTPUT, check_writable
 
     analysis = load_analysis(file, max_candidates=max_candidates, faithfulness=faithfulness, apriori=apriori, data=data)
     plan = plan_learning(analysis, learner, settings or (), runs, seed)
     paths = [path for path in (save, plot, csv, report) if path]
     for path in paths:
-        check_writable(path, analysis.files)
+        check_writable(path, analysis.files, force=force)
         if [other.resolve() for other in paths].count(path.resolve()) > 1:
             raise error("usage", f"two options would both write {path}")
+    if as_json and STANDARD_OUTPUT in paths:
+        raise error("usage", "--json and - would both go to standard output", hint="name a file in place of -")
     if save:
         refuse_several(plan.job.size // plan.job.repeats)
     if plot:
@@ -99,8 +103,12 @@ def command(
 
     for target, write in ((save, result.save), (csv, result.write_csv), (plot, result.plot), (report, result.report)):
         if target and (result.ok or target != save):
-            write(target)
-            print(f"wrote {target}", file=sys.stderr)
+            write(target, force=force)
+            if target != STANDARD_OUTPUT:
+                print(f"wrote {target}", file=sys.stderr)
         elif target:
             print(f"there is no grammar to save, so {target} was not written", file=sys.stderr)
-    finish(result, as_json)
+    if STANDARD_OUTPUT in paths and result.ok:
+        print_diagnostics(result.diagnostics)
+    else:
+        finish(result, as_json)

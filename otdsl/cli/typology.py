@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from otdsl.cli.common import Apriori, Data, Faithfulness, File, Json, MaxCandidates, finish, output_option
+from otdsl.cli.common import Apriori, Data, Faithfulness, File, Force, Json, MaxCandidates, finish, output_option
 
 
 def _count(found: int) -> None:
@@ -26,6 +26,7 @@ def command(
         output_option("Write the whole result to a .txt or .json file, or the languages to a .csv."),
     ] = None,
     as_json: Json = False,
+    force: Force = False,
     max_candidates: MaxCandidates = None,
     faithfulness: Faithfulness = None,
     apriori: Apriori = None,
@@ -34,18 +35,21 @@ def command(
     """List every language that the constraints can give, with its rankings and the universals."""
     from otdsl.api.load import load_analysis
     from otdsl.api.typology import output_format, typology
-    from otdsl.saving import check_writable, is_stream
+    from otdsl.saving import STANDARD_OUTPUT, check_writable, is_stream
 
     analysis = load_analysis(file, max_candidates=max_candidates, faithfulness=faithfulness, apriori=apriori, data=data)
-    output = Path("/dev/stdout") if output == Path("-") and not as_json else output
+    if output == STANDARD_OUTPUT and as_json:
+        output = None
     if output:
-        check_writable(output, analysis.files)
+        check_writable(output, analysis.files, force=force)
         output_format(output)
     result = typology(analysis, model, collapse=collapse, max_languages=max_languages, progress=_count)
     if output:
         result.save(output)
         if is_stream(output) and not as_json:
             return
-        part = " (the languages only; .txt and .json hold the candidates and universals too)"
-        print(f"wrote {output}{part * (output_format(output) == 'csv')}", file=sys.stderr)
+        message = f"wrote {output}"
+        if output_format(output) == "csv":
+            message += " (the languages only; .txt and .json hold the candidates and universals too)"
+        print(message, file=sys.stderr)
     finish(result, as_json)

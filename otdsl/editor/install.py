@@ -18,15 +18,17 @@ _VSCODES = ("code", "/Applications/Visual Studio Code.app/Contents/Resources/app
 _PACK = "pack/otdsl/start/otdsl"
 
 
-def set_up(name: str, folder: Path | None = None) -> str:
+def set_up(name: str, folder: Path | None = None, *, force: bool = False) -> str:
     """Return what to tell the user. With a folder, the files go there and nothing is installed."""
     name = ALIASES.get(name.lower(), name.lower())
     if name not in PACKAGES:
         raise unknown("editor", name, PACKAGES)
     files = PACKAGES[name]()
     if folder:
-        if taken := next((folder / each for each in files if _differs(folder / each, files[each])), None):
-            raise error("would-overwrite", f"{taken} is already there", hint="remove it, or name another folder")
+        taken = [folder / each for each in files if _differs(folder / each, files[each])]
+        if taken and not force:
+            hint = "name another folder, or replace it with --force"
+            raise error("would-overwrite", f"{taken[0]} is already there", hint=hint)
         return "\n".join(f"wrote {path}" for path in _write(files, folder))
     if name in ("helix", "textmate"):
         return str(*files.values()).rstrip()
@@ -51,7 +53,7 @@ def _write(files: Files, folder: Path) -> list[Path]:
             path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as problem:
         raise error("cannot-write", f"cannot make the folder {problem.filename}: {problem.strerror}") from None
-    write_files(contents)
+    write_files(contents, force=True)  # the folder is otdsl's own, or has been checked
     return list(contents)
 
 

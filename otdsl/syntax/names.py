@@ -35,6 +35,14 @@ def unquote(string: str) -> str:
     return re.sub(r'\\(["\\nr])', lambda match: escapes.get(match[1], match[1]), string[1:-1])
 
 
+def unquote_path(string: str) -> str:
+    """Return a quoted file name. A backslash, single or doubled, separates folders on every system, as / does."""
+    text = string[1:-1]
+    if re.fullmatch(r'(?:[^\\]|\\["\\])*', text):
+        text = unquote(string)
+    return text.replace("\\", "/")
+
+
 def write_name(name: str) -> str:
     """Return a constraint's name as an .ot file must spell it."""
     plain = re.match(NAME, name)

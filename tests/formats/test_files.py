@@ -78,7 +78,7 @@ def test_writing_keeps_permissions_and_links(save, tmp_path):
     target, link = save("old"), tmp_path / "link"
     target.chmod(0o640)
     link.symlink_to(target)
-    write_file(link, "σ\n")
+    write_file(link, "σ\n", force=True)
     assert (link.is_symlink(), target.read_bytes(), target.stat().st_mode & 0o777) == (True, "σ\n".encode(), 0o640)
 
 
@@ -87,7 +87,7 @@ def test_an_input_is_never_written_over(link, save, tmp_path):
     source = save("old")
     link(source, tmp_path / "other")
     with pytest.raises(OtdslError, match="is an input"):
-        write_file(tmp_path / "other", "new", inputs=[source])
+        write_file(tmp_path / "other", "new", inputs=[source], force=True)
     assert source.read_text() == "old"
 
 
@@ -108,7 +108,7 @@ def test_a_failed_write_leaves_everything_as_it_was(failure, save, tmp_path, mon
 
     monkeypatch.setattr(os, "fsync", fail_second)
     with pytest.raises(OtdslError if isinstance(failure, OSError) else KeyboardInterrupt):
-        write_files({old: "new", tmp_path / "second": "new"})
+        write_files({old: "new", tmp_path / "second": "new"}, force=True)
     assert (list(tmp_path.iterdir()), old.read_text()) == ([old], "old")
 
 
