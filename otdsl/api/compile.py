@@ -56,6 +56,7 @@ def compile(
     """Summarise an analysis, or export it as `otsoft`, `praat`, `csv`, `json` or `ot`.
 
     Without `to`, the suffix of `output` tells the format. Without `output`, the export is the result's `text`.
+    `force` replaces a file that otdsl did not write, or that has been edited since.
     """
     if output is None and to is None:
         return Compiled(analysis, analysis.warnings)
@@ -65,13 +66,12 @@ def compile(
     to = choose_format(to, path)
     if path:
         check_place(path, analysis.files)
-    exported = export(analysis, to, one_file=path is None or is_stream(path))
+    exported = export(analysis, to, None if path is None or is_stream(path) else path)
     diagnostics = (*analysis.warnings, *exported.warnings(to))
     if path is None:
         return Compiled(analysis, diagnostics, exported.text)
-    if to == "praat" and not is_stream(path) and path.suffix.lower() in ("", ".pairdistribution"):
-        path = path.with_suffix(".OTGrammar")
-    files: dict[Path, str | bytes] = {path: exported.text}
-    files |= {path.with_name(path.stem + ending): text for ending, text in exported.beside.items()}
-    write_files(files, inputs=analysis.files, force=force, unnamed=files.keys() - {Path(output or path)})
+    files = exported.files or {path: exported.text}
+    # `-o study --to praat` names study.OTGrammar.
+    named = path if path in files else next(iter(files))
+    write_files(files, inputs=analysis.files, force=force, unnamed=files.keys() - {named})
     return Compiled(analysis, diagnostics, written=tuple(files))

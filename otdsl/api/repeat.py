@@ -4,7 +4,6 @@ import hashlib
 import os
 import platform
 import re
-import shlex
 from collections.abc import Iterator
 from functools import cached_property
 from importlib.metadata import version
@@ -17,7 +16,8 @@ from otdsl.files import read_bytes, read_content
 from otdsl.formats.praat_text import is_praat
 from otdsl.learn.registry import SEED
 from otdsl.saving import is_stream
-from otdsl.syntax.names import STRING, quote, unquote
+from otdsl.syntax.names import STRING, quote, unquote_path
+from otdsl.syntax.shell import shell_command
 from otdsl.version import __version__
 
 LONGEST_GRAMMAR, LONGEST_TABLE = 1_000_000, 50_000  # characters that are copied into the page
@@ -52,7 +52,7 @@ class Recipe:
 
     def _grammar(self, text: str) -> str:
         def shorten(match: re.Match[str]) -> str:
-            path = Path(unquote(match[2]))
+            path = Path(unquote_path(match[2]))
             return match[1] + quote(self._short(path)) if path.is_absolute() else match[0]
 
         return self.private(re.sub(rf"(\b(?:extend|import|from|alphabet)\s*)({STRING})", shorten, text))
@@ -90,11 +90,12 @@ class Recipe:
     @property
     def command(self) -> str:
         """The command, for the folder of the main file. Settings that are left out have their defaults."""
-        words = ["otdsl", "learn", "./" * self.name.startswith("-") + self.name, "--learner", self.result.learner]
+        name = f"./{self.name}" if self.name.startswith("-") else self.name
+        words = ["otdsl", "learn", name, "--learner", self.result.learner]
         entries = self.result.fits[0].settings.entries
         for key, value in self.result.settings.items():
             if key == SEED.key and key not in self.result.fits[0].swept:
                 words += ["--seed", value]
             elif entries[key].span:
                 words += ["--set", f"{key}={value}"]
-        return shlex.join([*words, *self._reading()])
+        return shell_command([*words, *self._reading()])

@@ -1,6 +1,5 @@
 """Exporting an analysis: which files a format takes, and what it cannot hold."""
 
-import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -14,12 +13,15 @@ from otdsl.formats.apriori import write_apriori
 from otdsl.formats.json_out import write_json
 from otdsl.formats.listing import list_rows
 from otdsl.formats.ot import listing_inputs, write_model, write_typed
+from otdsl.formats.pairs import DATA_CLASSES
+from otdsl.formats.praat_files import data_beside
 from otdsl.formats.praat_out import write_praat
 from otdsl.formats.table_out import write_otsoft, write_tidy
 from otdsl.formats.typed import guess_kind, some
 from otdsl.models.ranking import ranking_probabilities
 from otdsl.models.stated import Ranking
 from otdsl.syntax.names import quote
+from otdsl.syntax.shell import shell_word
 
 # What each format holds, beside names, labels, marks and counts.
 HOLDS = {
@@ -29,16 +31,21 @@ HOLDS = {
     "json": {"classes", "aliases", "definitions", "always", "model", "columns"},
     "ot": {"classes", "aliases", "always", "model"},
 }
-SUFFIXES = {".txt": "otsoft", ".tsv": "otsoft", ".otgrammar": "praat", ".pairdistribution": "praat"}
+_PRAAT_DATA = {f".{name.lower()}": name for name in DATA_CLASSES}
+SUFFIXES = {".txt": "otsoft", ".tsv": "otsoft"} | dict.fromkeys([".otgrammar", *_PRAAT_DATA], "praat")
+OTSOFT_CODE_PAGE = "cp1252"
 
 
 class Export(NamedTuple):
-    text: str
-    beside: dict[str, str]  # a second file, by the ending that takes the place of the first one's suffix
+    """An analysis in another format."""
+
+    text: str  # of the main file
+    files: dict[Path, str | bytes]  # the main file first; none where no path was given
     lost: list[str]
+    notes: tuple[Diagnostic, ...] = ()
 
     def warnings(self, to: str) -> tuple[Diagnostic, ...]:
-        return tuple(warning("not-exported", f"the {to} export does not hold {what}") for what in self.lost)
+        return (*(warning("not-exported", f"the {to} export does not hold {what}") for what in self.lost), *self.notes)
 
 
 def choose_format(to: str | None, output: Path | None) -> str:
@@ -55,46 +62,91 @@ def choose_format(to: str | None, output: Path | None) -> str:
     return to
 
 
-def export(analysis: Analysis, to: str, *, one_file: bool = False) -> Export:
-    tableaux, lost = analysis.tableaux, list(_not_held(analysis, HOLDS[to]))
-    if to == "json":
-        return Export(write_json(analysis), {}, lost)
-    if not tableaux.constraints:
+def export(analysis: Analysis, to: str, path: Path | None = None) -> Export:
+    """Without a path, the export is one text, and what would need a second file is left out."""
+    if to != "json" and not analysis.tableaux.constraints:
         raise error("cannot-export", f"{analysis.name} has no constraints, so it can be written only as JSON")
     if to == "praat":
-        grammar, pairs, more = write_praat(analysis)
-        if not one_file:
-            return Export(grammar, {".PairDistribution": pairs}, lost + more)
-        return Export(
-            grammar,
-            {},
-            lost + more + ["the counts: with -o they go to a second file"] * bool(len(analysis.observations)),
-        )
-    listing = list_rows(analysis, with_overts=to != "otsoft")
-    lost += listing.lost
+        exported = _for_praat(analysis, path)
+    elif to == "otsoft":
+        exported = _for_otsoft(analysis, path)
+    else:
+        text, lost = _one_text(analysis, to)
+        exported = Export(text, {path: text} if path else {}, lost)
+    return exported._replace(lost=[*_not_held(analysis, HOLDS[to]), *exported.lost])
+
+
+def _for_praat(analysis: Analysis, path: Path | None) -> Export:
+    asked = _PRAAT_DATA.get(path.suffix.lower()) if path else None
+    grammar, data, data_class, lost = write_praat(analysis, asked)
+    if path is None:
+        if data:
+            lost.append("the counts: with -o they go to a second file")
+        return Export(grammar, {}, lost)
+    main = path.with_suffix(".OTGrammar") if asked or not path.suffix else path
+    files: dict[Path, str | bytes] = {main: grammar}
+    notes = []
+    if data:
+        files[path if asked else path.with_suffix(f".{data_class}")] = data
+    if data and data_class != "PairDistribution" and not asked:
+        message = "some forms have several possible structures, so the data are written as Distributions"
+        notes.append(warning("partial-outputs", message, hint="in Praat, choose Learn from partial outputs"))
+    for other in data_beside(main):
+        if other not in files:
+            message = f"{other} is no part of this export, and is left as it was"
+            notes.append(warning("companion-file", message, hint=f"move it, or it will be read with {main.name}"))
+    return Export(grammar, files, lost, tuple(notes))
+
+
+def _for_otsoft(analysis: Analysis, path: Path | None) -> Export:
+    tableaux, listing = analysis.tableaux, list_rows(analysis, with_overts=False)
+    text, lost = write_otsoft(tableaux, listing), listing.lost
+    texts = {path: text} if path else {}
+    if tableaux.always and path:
+        texts[path.parent / f"FilesFor{path.stem}" / f"{path.stem}APriori.txt"] = write_apriori(tableaux)
+    elif tableaux.always:
+        lost.append("the fixed rankings: with -o they go to a second file")
+
+    foreign = [] if text.isascii() else sorted(letter for letter in set(text) if not letter.isascii())
+    unshown = [letter for letter in foreign if not letter.encode(OTSOFT_CODE_PAGE, "ignore")]
+    # No letter is ever replaced, since two forms could become one.
+    encoding = OTSOFT_CODE_PAGE if path and not unshown else "utf-8"
+    notes = []
+    if foreign and encoding == "utf-8":
+        message = f"OTSoft does not read UTF-8, so it will garble {some(unshown or foreign, 40)}"
+        if unshown:
+            message += ", which its code page lacks, and any other letter beyond ASCII"
+        hint = "its results are not affected" if unshown else "with -o the file is written in OTSoft's code page"
+        notes.append(warning("code-page", message, hint=hint))
+    # OTSoft's `Line Input #` ends a line only at a carriage return.
+    files: dict[Path, str | bytes] = {name: each.replace("\n", "\r\n").encode(encoding) for name, each in texts.items()}
+    return Export(text.replace("\n", "\r\n"), files, lost, tuple(notes))
+
+
+def _one_text(analysis: Analysis, to: str) -> tuple[str, list[str]]:
+    """Return JSON, CSV or typed tableaux, and what the rows leave out."""
+    if to == "json":
+        return write_json(analysis), []
+    tableaux, listing = analysis.tableaux, list_rows(analysis, with_overts=True)
     if to == "csv":
-        return Export(write_tidy(tableaux, listing), {}, lost)
-    if to == "otsoft":
-        lost += ["the fixed rankings: with -o they go to a second file"] * bool(tableaux.always and one_file)
-        beside = {"_apriori.txt": write_apriori(tableaux)} if tableaux.always and not one_file else {}
-        return Export(write_otsoft(tableaux, listing), beside, lost)
-    text = write_typed(tableaux, listing)
+        return write_tidy(tableaux, listing), listing.lost
+    text, lost = write_typed(tableaux, listing), listing.lost
     if analysis.model is None:
-        return Export(text, {}, lost)
+        return text, lost
     model = listing_inputs(analysis.model, tableaux)
     if isinstance(model, Ranking) and isinstance(analysis.model, Ranking) and model != analysis.model:
         typed = replace(tableaux, items=[(quote(label),) for label in tableaux.inputs])
         same = np.allclose(ranking_probabilities(model, typed), ranking_probabilities(analysis.model, tableaux))
         effect = "" if same else ", which changes the predictions"
         lost.append(f"the roots that clones list: the inputs with those roots are listed{effect}")
-    return Export(f"{text}\n{write_model(model, tableaux.names)}", {}, lost)
+    return f"{text}\n{write_model(model, tableaux.names)}", lost
 
 
 def _not_held(analysis: Analysis, holds: set[str]) -> Iterator[str]:
     constraints, columns = analysis.tableaux.constraints, list(analysis.observations.columns)
     if "classes" not in holds and (misread := [c.name for c in constraints if c.kind != guess_kind(c.name)]):
         faithful = ",".join(c.name for c in constraints if c.kind == "faithfulness") or "none"
-        yield f"the class of {some(misread)}: read it back with --faithfulness {shlex.quote(faithful)}"
+        yield f"the class of {some(misread)}: read it back with --faithfulness {shell_word(faithful)}"
     present = {
         "definitions": any(c.definition or c.prose for c in constraints) and "the constraints' definitions",
         "aliases": any(c.alias for c in constraints) and "the short names",
@@ -104,7 +156,8 @@ def _not_held(analysis: Analysis, holds: set[str]) -> Iterator[str]:
         "expect": bool(analysis.expected) and "the outputs of expect lines",
     }
     if missing := [what for key, what in present.items() if what and key not in holds]:
-        yield ", ".join(missing[:-1]) + " or " * bool(missing[1:]) + missing[-1]
+        *others, last = missing
+        yield f"{', '.join(others)} or {last}" if others else last
     if columns and "columns" not in holds:
         yield f"the data's columns ({some(columns)}): the counts of all rows are pooled"
     if analysis.serial:

@@ -1,6 +1,7 @@
 """Reading Praat's OTGrammar."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from otdsl.formats.numbers import read_marks
 from otdsl.formats.praat_text import Stream
 from otdsl.formats.typed import Typed, counted, guessed, with_fixed
 from otdsl.models.stated import Values
+from otdsl.tableaux import Tableaux
 
 # Each strategy that decides exactly as one of our models does. Praat keeps no noise in the file; it offers 2.
 STRATEGIES = {
@@ -20,6 +22,8 @@ STRATEGIES = {
     "LinearOT": Values("noisy-hg", ()),
     "MaximumEntropy": Values("maxent", ()),
 }
+ARROW = " \\-> "
+_NUMBERED = re.compile(r"(.*) \(\d+\)", re.DOTALL)
 _FIRST = 2  # the entry of the first constraint
 
 
@@ -41,12 +45,20 @@ def read_grammar(path: Path, stream: Stream) -> Analysis:
         word = texts[row].split(" ")[column]
         return stream.fault(rows[row], f"`{word[:40]}` is not a number of marks for {names[column]}", word=word)
 
-    labels = [stream.strings[row] or "∅" for row in rows]
+    offsets = offsets_of(np.array(sizes))
+    labels: list[str] = []
+    repeated = False
+    for label, (start, end) in zip(inputs, pairwise(offsets.tolist()), strict=True):
+        own = [stream.strings[row].removeprefix(input_prefix(label)) or "∅" for row in rows[start:end]]
+        repeated = repeated or len(set(own)) < len(own)
+        labels += own
     forms, overts = split_parses(labels)
+    if repeated and overts is None:
+        overts = labels  # Praat compares outputs by their labels, so rows with one label are parses of one form
     analysis = Typed(
         constraints,
         inputs,
-        offsets_of(np.array(sizes)),
+        offsets,
         forms,
         overts,
         read_marks(texts, " ", width, bad_mark),
@@ -57,6 +69,29 @@ def read_grammar(path: Path, stream: Stream) -> Analysis:
     return with_fixed(analysis, fixed, stream.span(last))._replace(
         model=model, warnings=(*analysis.warnings, *warnings)
     )
+
+
+def input_prefix(label: str) -> str:
+    """Return what begins a candidate's label where its overt form alone would not tell Praat the input."""
+    return f"|{label}|{ARROW}"
+
+
+def join_parse(form: str, overt: str) -> str:
+    return f"[{overt}]{ARROW}/{form}/"
+
+
+def unnumbered(tableaux: Tableaux, tableau: int) -> list[str]:
+    """Return a tableau's forms, without the numbers that tell apart parses with one label."""
+    rows = range(*tableaux.rows(tableau).indices(len(tableaux.marks)))
+    forms, seen = [], set[tuple[str, int]]()
+    for row in rows:
+        form, sound = tableaux.labels.form(row), int(tableaux.overt[row])
+        repeat = _NUMBERED.fullmatch(form)
+        if repeat and (repeat[1], sound) in seen:
+            form = repeat[1]
+        seen.add((form, sound))
+        forms.append(form)
+    return forms
 
 
 def split_parse(label: str) -> tuple[str, str] | None:
@@ -115,7 +150,7 @@ def _tableaux(
         size = stream.count(entry, words[0])
         if not size or entry + size >= len(stream):
             message = f"{stream.strings[entry]} declares {counted(size, 'candidate')}"
-            raise stream.fault(entry, message + ", but the file ends first" * bool(size))
+            raise stream.fault(entry, f"{message}, but the file ends first" if size else message)
         for row in range(entry + 1, entry + size + 1):
             marks = stream.spaced(row)
             if (found := marks.count(" ")) != width:

@@ -70,6 +70,13 @@ class Stream:
             raise self.fault(entry, f"`{word[:40]}` is not a number", "a decimal needs a point, as in 0.5", word)
         return value
 
+    def weight(self, entry: int, word: str) -> float:
+        """Return a number that says how often a form occurs."""
+        value = self.number(entry, word)
+        if value < 0:
+            raise self.fault(entry, "a count cannot be below 0", word=word)
+        return value
+
     def count(self, entry: int, word: str) -> int:
         if not (word.isascii() and word.isdigit() and len(word) < 10):
             raise self.fault(entry, f"`{word[:40]}` stands where a count belongs", word=word)
