@@ -37,7 +37,7 @@ def opening(analysis: Analysis, model: Values, folder: Path = Path()) -> str:
     """Write Praat's files, and return the lines that read them as `grammar` and `data`."""
     files = write_praat(analysis._replace(model=model))
     (folder / "job.OTGrammar").write_text(files.grammar, encoding="utf-8")
-    (folder / "job.PairDistribution").write_text(files.pairs, encoding="utf-8")
+    (folder / "job.PairDistribution").write_text(files.data or "", encoding="utf-8")
     return 'data = Read from file: "job.PairDistribution"\ngrammar = Read from file: "job.OTGrammar"\n'
 
 

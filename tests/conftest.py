@@ -56,12 +56,22 @@ def corpus():
 
 
 @pytest.fixture(scope="session")
-def program():
-    """Find another program. A test skips without it, except in .ci/run, which installs them all."""
+def lacking():
+    """A test skips without a program that it needs, except in .ci/run, which installs them all."""
+
+    def stop(name):
+        if os.environ.get("OTDSL_REQUIRE_PROGRAMS"):
+            pytest.fail(f"{name} is not installed")
+        pytest.skip(f"{name} is not installed")
+
+    return stop
+
+
+@pytest.fixture(scope="session")
+def program(lacking):
+    """Find another program."""
 
     def find(name):
-        if path := shutil.which(name):
-            return path
-        return (pytest.fail if os.environ.get("OTDSL_REQUIRE_PROGRAMS") else pytest.skip)(f"{name} is not installed")
+        return shutil.which(name) or lacking(name)
 
     return find

@@ -6,6 +6,9 @@ from pathlib import Path
 from otdsl.analysis import Analysis
 from otdsl.diagnostics import error
 
+# The learners square sums of counts, and divide by them.
+MOST_TOKENS, FEWEST_TOKENS = 1e100, 1e-100
+
 
 def load_analysis(
     path: str | Path,
@@ -20,7 +23,7 @@ def load_analysis(
         from otdsl.formats.read import read_tables
 
         others = (Path(other) if other else None for other in (apriori, data))
-        return read_tables(path, faithfulness=faithfulness, apriori=next(others), data=next(others))
+        return usable(read_tables(path, faithfulness=faithfulness, apriori=next(others), data=next(others)))
     from otdsl.compiler.grammar import Budget
     from otdsl.compiler.tabulate import compile_file
 
@@ -31,7 +34,22 @@ def load_analysis(
     ):
         if given:
             raise error("usage", f"{flag} is for tables", hint=f"in an .ot file, write `{statement}`")
-    return compile_file(path, Budget(max_candidates) if max_candidates else Budget())
+    return usable(compile_file(path, Budget(max_candidates) if max_candidates else Budget()))
+
+
+def usable(analysis: Analysis) -> Analysis:
+    """Return the analysis, unless its counts are beyond what can be computed with."""
+    data = analysis.observations
+    if not len(data):
+        return analysis
+    largest = int(data.counts.argmax())
+    if data.counts[largest] > MOST_TOKENS:
+        message = f"a count may be at most {MOST_TOKENS:g}"
+        raise error("bad-count", message, data.span(largest), "divide all the counts by the same number")
+    if data.counts[largest] < FEWEST_TOKENS:
+        message = f"all the counts are below {FEWEST_TOKENS:g}"
+        raise error("bad-count", message, data.span(largest), "multiply them all by the same number")
+    return analysis
 
 
 def _is_grammar(path: Path) -> bool:

@@ -9,7 +9,7 @@ from otdsl.api.eval import evaluate
 from otdsl.api.explain import explain
 from otdsl.api.learn import learn
 from otdsl.api.learned import Learned
-from otdsl.api.load import load_analysis
+from otdsl.api.load import load_analysis, usable
 from otdsl.api.new import bundled_path
 from otdsl.api.test import Tested, check_expectations
 from otdsl.api.typology import typology
@@ -67,7 +67,8 @@ def load(
 
 def loads(text: str, name: str = "grammar.ot", *, max_candidates: int | None = None) -> Study:
     """Compile the text of a grammar. Paths in it are relative to `name`."""
-    return Study(*compile_source(Source(name, text), Budget(max_candidates) if max_candidates else Budget()))
+    budget = Budget(max_candidates) if max_candidates else Budget()
+    return Study(*usable(compile_source(Source(name, text), budget)))
 
 
 def example(name: str) -> Study:

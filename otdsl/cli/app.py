@@ -5,12 +5,12 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from io import TextIOWrapper
 from typing import Annotated
 
 import typer
 
 from otdsl.cli.common import print_json
+from otdsl.cli.streams import prepare_streams, silence
 from otdsl.diagnostics import Diagnostic, OtdslError
 from otdsl.version import __version__
 
@@ -41,14 +41,23 @@ def build(arguments: Sequence[str]) -> typer.Typer:
 def _fail(diagnostics: Sequence[Diagnostic], arguments: Sequence[str]) -> int:
     from otdsl.render.diagnostics import print_diagnostics
 
-    print_diagnostics(diagnostics)
+    try:
+        print_diagnostics(diagnostics)
+    except OSError:
+        silence(sys.stderr)
     if "--json" in arguments:
-        print_json({"version": __version__, "diagnostics": [diagnostic.to_json() for diagnostic in diagnostics]})
+        try:
+            print_json({"version": __version__, "diagnostics": [diagnostic.to_json() for diagnostic in diagnostics]})
+            sys.stdout.flush()
+        except OSError:
+            silence(sys.stdout)
     return 2
 
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command and return its exit status."""
+    if sys.stdout is None:
+        return _fail([Diagnostic("system", "cannot write the output: standard output is closed")], ())
     status = 0
     try:
         try:
@@ -65,8 +74,7 @@ def run(arguments: Sequence[str]) -> int:
     except MemoryError:
         return _fail([Diagnostic("out-of-memory", "this job needs more memory than the machine has")], arguments)
     except OSError as problem:
-        # Standard output may be what failed, and Python would try it again on the way out.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        silence(sys.stdout)  # it may be what failed
         if isinstance(problem, BrokenPipeError):
             return 141
         return _fail([Diagnostic("system", f"{problem.filename or 'cannot write the output'}: {problem.strerror}")], ())
@@ -78,10 +86,7 @@ def run(arguments: Sequence[str]) -> int:
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its threads slow start-up, and runs have their own
     gc.set_threshold(200_000)  # a command builds many objects and few cycles
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, TextIOWrapper):
-            # A file or a pipe gets UTF-8 everywhere; an old terminal gets escapes for what it cannot show.
-            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
+    prepare_streams()
     status = run(sys.argv[1:])
     gc.freeze()  # the process is ending, so nothing is worth collecting
     sys.exit(status)

@@ -7,11 +7,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from otdsl.cli.paths import one_file
+
 if TYPE_CHECKING:
     from otdsl.api.result import Result
 
 _READING = "Reading the file"
-File = Annotated[Path, typer.Argument(metavar="FILE", help="An .ot file, or a table of tableaux.", show_default=False)]
+File = Annotated[
+    Path,
+    typer.Argument(metavar="FILE", callback=one_file, help="An .ot file, or a table of tableaux.", show_default=False),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Force = Annotated[
     bool, typer.Option("--force", help="Replace a file even if otdsl did not write it, or it was edited.")

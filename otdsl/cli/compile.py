@@ -31,7 +31,7 @@ def command(
 ) -> None:
     """Check a file, and summarise its constraints and candidates or export them."""
     from otdsl.api.compile import compile
-    from otdsl.api.load import load_analysis
+    from otdsl.api.load import load_analysis, usable
     from otdsl.formats.typed import DataAlone
     from otdsl.render.diagnostics import print_diagnostics
     from otdsl.saving import is_stream
@@ -48,7 +48,7 @@ def command(
             file, max_candidates=max_candidates, faithfulness=faithfulness, apriori=apriori, data=data
         )
     except DataAlone as alone:
-        analysis = alone.analysis
+        analysis = usable(alone.analysis)
     result = compile(analysis, output=output, to=None if as_json and not output else to, force=force)
     if output and is_stream(output):
         print_diagnostics(result.diagnostics)

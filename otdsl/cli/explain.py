@@ -8,6 +8,7 @@ import typer
 
 from otdsl.cli.common import Apriori, Data, Faithfulness, File, Force, Json, MaxCandidates, finish, output_option
 from otdsl.diagnostics import error
+from otdsl.syntax.shell import shell_word
 
 _ARGUMENTS = "Ranking arguments"
 
@@ -63,7 +64,8 @@ def command(
     from otdsl.api.load import load_analysis
 
     if input is not None and output is None:
-        hint = f"name both, or neither for the ranking arguments; `otdsl eval {file} INPUT` shows who wins"
+        other = f"otdsl eval {shell_word(str(file))} INPUT"
+        hint = f"name both, or neither for the ranking arguments; `{other}` shows who wins"
         raise error("usage", f"the input {input} needs an output to explain", hint=hint)
     if input is not None and (paths or fragment or basis or group or reading is not None):
         raise error("usage", "-o, --fragment, --basis, --reading and --group do not go with an INPUT and an OUTPUT")

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from otdsl.cli.paths import grammars_in
 from otdsl.diagnostics import Diagnostic, OtdslError, error
 
 
@@ -21,13 +22,12 @@ def command(
     """Tidy the spacing of .ot files and align their columns, without changing their meaning."""
     if to_ascii and to_unicode:
         raise error("usage", "choose one of --ascii and --unicode")
-    files = [file for path in paths for file in (_inside(path) if path.is_dir() else [path])]
-    if not files:
-        raise error("missing-file", f"there is no .ot file in {paths[0]}")
-    changed, problems = 0, list[Diagnostic]()
+    files = grammars_in(paths)
+    changed, problems = False, list[Diagnostic]()
     for file in files:
         try:
-            changed += _tidy(file, to_ascii if to_ascii or to_unicode else None, check or diff, diff)
+            if _tidy(file, to_ascii if to_ascii or to_unicode else None, check or diff, diff):
+                changed = True
         except OtdslError as problem:
             problems += problem.diagnostics
     if problems:
@@ -36,12 +36,6 @@ def command(
         print(f"{files[0]} is already tidy" if len(files) == 1 else f"all {len(files):,} files are already tidy")
     elif check or diff:
         raise typer.Exit(1)
-
-
-def _inside(folder: Path) -> list[Path]:
-    from otdsl.editor.navigation import grammar_files
-
-    return list(grammar_files([folder], sys.maxsize))
 
 
 def _tidy(file: Path, to_ascii: bool | None, dry: bool, diff: bool) -> bool:

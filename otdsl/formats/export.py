@@ -116,7 +116,7 @@ def _for_otsoft(analysis: Analysis, path: Path | None) -> Export:
         message = f"OTSoft does not read UTF-8, so it will garble {some(unshown or foreign, 40)}"
         if unshown:
             message += ", which its code page lacks, and any other letter beyond ASCII"
-        hint = "its results are not affected" if unshown else "with -o the file is written in OTSoft's code page"
+        hint = None if unshown else "with -o the file is written in OTSoft's code page"
         notes.append(warning("code-page", message, hint=hint))
     # OTSoft's `Line Input #` ends a line only at a carriage return.
     files: dict[Path, str | bytes] = {name: each.replace("\n", "\r\n").encode(encoding) for name, each in texts.items()}

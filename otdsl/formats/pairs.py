@@ -9,7 +9,7 @@ from otdsl.analysis import Analysis
 from otdsl.arrays import offsets_of
 from otdsl.diagnostics import Diagnostic, OtdslError, Span, closest, error
 from otdsl.files import read_content
-from otdsl.formats.partial_outputs import Matcher, read_heard
+from otdsl.formats.partial_outputs import Matcher, read_heard, with_overt_forms
 from otdsl.formats.praat import input_prefix, split_parse, split_parses, unnumbered
 from otdsl.formats.praat_text import Stream, is_praat
 from otdsl.formats.typed import DataAlone, Typed, counted, observations_of
@@ -64,12 +64,14 @@ def read_pairs(stream: Stream) -> tuple[list[Pair], Diagnostic | None]:
 
 def with_pairs(analysis: Analysis, path: Path, stream: Stream) -> Analysis:
     """Return the analysis with these data in place of its own."""
-    data = _paired(analysis, stream) if stream.kind == "PairDistribution" else _heard(analysis.tableaux, stream)
-    return analysis._replace(files=(*analysis.files, path), observations=data)
+    analysis = analysis._replace(files=(*analysis.files, path))
+    if stream.kind == "PairDistribution":
+        return analysis._replace(observations=_paired(analysis, stream))
+    return _with_heard(analysis, stream)
 
 
-def _heard(tableaux: Tableaux, stream: Stream) -> Observations:
-    heard, matcher = read_heard(stream), Matcher(tableaux)
+def _with_heard(analysis: Analysis, stream: Stream) -> Analysis:
+    heard, matcher = read_heard(stream), Matcher(analysis.tableaux)
     matches, faults = [], list[Diagnostic]()
     for each in heard:
         try:
@@ -80,7 +82,9 @@ def _heard(tableaux: Tableaux, stream: Stream) -> Observations:
                 break
     if faults:
         raise OtdslError(*faults)
-    return observations_of(tableaux, matches, [each.weight for each in heard], spans=[each.span for each in heard])
+    tableaux, notes = with_overt_forms(analysis.tableaux, heard, matches)
+    data = observations_of(tableaux, matches, [each.weight for each in heard], spans=[each.span for each in heard])
+    return analysis._replace(tableaux=tableaux, observations=data, warnings=(*analysis.warnings, *notes))
 
 
 def _paired(analysis: Analysis, stream: Stream) -> Observations:

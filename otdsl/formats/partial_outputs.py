@@ -1,14 +1,17 @@
 """Reading Praat's Distributions and Strings, which list what was heard and need not name its input or its structure."""
 
 from collections import defaultdict
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
-from otdsl.diagnostics import Span, error
+from otdsl.diagnostics import Diagnostic, Span, error, warning
+from otdsl.formats.listing import forms_of, hides_structure, overts_of
 from otdsl.formats.praat import ARROW, input_prefix, join_parse, unnumbered
 from otdsl.formats.praat_text import Stream
 from otdsl.formats.typed import counted, some
-from otdsl.tableaux import Tableaux
+from otdsl.syntax.names import unbracketed
+from otdsl.tableaux import Tableaux, TypedLabels
 
 
 class Heard(NamedTuple):
@@ -77,8 +80,7 @@ class Matcher:
 
     def __init__(self, tableaux: Tableaux) -> None:
         self.tableaux = tableaux
-        rows = range(len(tableaux.marks))
-        self.overts = [tableaux.labels.overt(row) for row in rows]
+        self.overts = overts_of(tableaux)
         self.forms = [form for tableau in range(len(tableaux)) for form in unnumbered(tableaux, tableau)]
         self.inputs: dict[str, int] = {}  # as in Praat, a label means its first tableau
         for tableau, label in enumerate(tableaux.inputs):
@@ -122,11 +124,32 @@ class Matcher:
             message = f"{text} could come from several inputs: {some(inputs, 3)}"
             hint = f'otdsl does not learn inputs, so name the one: "{inputs[0]}{ARROW}{text}"'
             raise error("unknown-input", message, heard.span, hint)
-        if len(set(self.tableaux.overt[found].tolist())) > 1:
-            overts = some(list(dict.fromkeys(self.overts[row] for row in found)), 3)
-            hint = "label the parses of one form `[overt] \\-> /parse/`, or give them all one label"
-            raise error("unknown-candidate", f"{text} is part of forms that differ: {overts}", heard.span, hint)
         return found
 
     def _searched(self, row: int) -> str:
         return self.forms[row] if self.forms[row] == self.overts[row] else self.labels[row]
+
+
+def with_overt_forms(
+    tableaux: Tableaux, heard: list[Heard], matches: list[list[int]]
+) -> tuple[Tableaux, list[Diagnostic]]:
+    """Where the labels do not say which candidates sound alike, those that contain one partial output do."""
+    shared = [(each, rows) for each, rows in zip(heard, matches, strict=True) if len(set(tableaux.overt[rows])) > 1]
+    if not shared:
+        return tableaux, []
+    forms, overts, overt = forms_of(tableaux), overts_of(tableaux), tableaux.overt.copy()
+    stated, taken = hides_structure(tableaux), set[int]()
+    for each, rows in shared:
+        if stated or not taken.isdisjoint(rows):
+            message = f"{each.label} is part of forms that sound different: {some([forms[row] for row in rows], 3)}"
+            raise error("unknown-candidate", message, each.span, "write the whole overt form")
+        taken.update(rows)
+        overt[rows] = rows[0]
+        for row in rows:
+            overts[row] = unbracketed(each.label)
+    first, rows = shared[0]
+    message = (
+        f"as in Praat, the candidates that contain {first.label} are its parses: {some([forms[r] for r in rows], 3)}"
+    )
+    note = warning("partial-outputs", message, first.span)
+    return replace(tableaux, overt=overt, labels=TypedLabels(forms, overts)), [note]

@@ -36,15 +36,24 @@ def save(tmp_path):
     return write
 
 
+@pytest.fixture(scope="session")
+def calc(program, lacking, tmp_path_factory):
+    """The command for LibreOffice. It may be installed without Calc, and then converts nothing but exits with 0."""
+    folder = tmp_path_factory.mktemp("calc")
+    command = [program("soffice"), f"-env:UserInstallation={(folder / 'profile').as_uri()}", "--headless"]
+    (folder / "probe.csv").write_text("a,1\n")
+    subprocess.run([*command, "--convert-to", "xlsx", "probe.csv"], cwd=folder, check=False)
+    if not (folder / "probe.xlsx").exists():
+        lacking("LibreOffice Calc")
+    return command
+
+
 @pytest.fixture
-def convert(program, tmp_path, tmp_path_factory):
+def convert(calc, tmp_path):
     """Have LibreOffice open files and save them in another format."""
 
     def run(suffix, *names):
-        profile = f"-env:UserInstallation={(tmp_path_factory.getbasetemp() / 'office').as_uri()}"
-        subprocess.run(
-            [program("soffice"), profile, "--headless", "--convert-to", suffix, *names], cwd=tmp_path, check=True
-        )
+        subprocess.run([*calc, "--convert-to", suffix, *names], cwd=tmp_path, check=True)
 
     return run
 

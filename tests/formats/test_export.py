@@ -92,7 +92,8 @@ def test_hidden_structure_survives(suffix, save, tmp_path, facts):
 def test_no_parse_is_chosen_for_an_ambiguous_form(save, tmp_path, facts):
     analysis = load_analysis(save(HIDDEN))
     assert facts(reread(analysis, tmp_path / "out.txt"))["data"] == [([2], 1)]
-    assert facts(reread(analysis, tmp_path / "out.OTGrammar"))["data"] == [([0, 1], 4), ([2], 1)]
+    grammar, data = compile(analysis, output=tmp_path / "out.OTGrammar").written
+    assert facts(load_analysis(grammar, data=data))["data"] == [([0, 1], 4), ([2, 3], 1)]
     lost = "\n".join(map(str, compile(analysis, to="otsoft").diagnostics))
     assert "which candidates sound alike" in lost
     assert "the counts of 1 observed form with several possible structures" in lost
@@ -107,9 +108,9 @@ def test_a_parse_that_the_data_name_is_kept(suffix, save, tmp_path, facts):
 @pytest.mark.parametrize(
     ("to", "lost"),
     [
-        ("otsoft", ["--faithfulness '*Coda'", "the model"]),
-        ("praat", ["--faithfulness '*Coda'", "the short names", "evaluation noise to 0"]),
-        ("csv", ["--faithfulness '*Coda'", "the short names, the fixed rankings or the model"]),
+        ("otsoft", ['--faithfulness "*Coda"', "the model"]),
+        ("praat", ['--faithfulness "*Coda"', "the short names", "evaluation noise to 0"]),
+        ("csv", ['--faithfulness "*Coda"', "the short names, the fixed rankings or the model"]),
         ("json", []),
         ("ot", []),
     ],

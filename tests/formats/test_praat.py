@@ -106,8 +106,7 @@ def test_pairs_must_fit_their_grammar(save, refusal):
     assert "has no tableau for |b|" in refusal(grammar, data=save(PAIRS.replace("|aa|", "|b|"), "p"))
     assert "declares 4 pairs but lists 3" in refusal(grammar, data=save(PAIRS.replace(" 3\n", " 4\n"), "p"))
     assert "is not a Praat PairDistribution" in refusal(grammar, data=grammar)
-    short = load_analysis(grammar, data=save(PAIRS.replace(" 3\n", " 1\n"), "p"))
-    assert (len(short.observations), short.warnings[0].code) == (1, "extra-pairs")
+    assert "declares 1 pair but lists 3" in refusal(grammar, data=save(PAIRS.replace(" 3\n", " 1\n"), "p"))
 
 
 def test_either_file_finds_the_other(save, facts, cli, refusal):
@@ -117,8 +116,6 @@ def test_either_file_finds_the_other(save, facts, cli, refusal):
     grammar = save(GRAMMAR, "x.OTGrammar")
     assert facts(grammar) == facts(pairs) == facts(load_analysis(grammar, data=pairs))
     assert load_analysis(grammar).files == (grammar, pairs)
-    save(PAIRS.replace("|aa|", "|b|"), "x.PairDistribution")
-    assert "are not used" in str(load_analysis(grammar).warnings[0])
 
 
 def test_what_praat_saves_opens(praat, tmp_path, refusal):
