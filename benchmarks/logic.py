@@ -16,7 +16,7 @@ from otdsl.api.learn import learn
 from otdsl.api.load import load_analysis
 from otdsl.learn.blas import one_thread
 from otdsl.learn.maxent_run import MaxEntRun
-from otdsl.logic.typology import factorial_typology
+from otdsl.logic.typology.factorial import factorial_typology
 from otdsl.models.stated import Ranking
 
 

@@ -1,6 +1,7 @@
 """Array types, and the few array routines that several layers share."""
 
 from collections.abc import Iterable
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,27 +10,38 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Bools = NDArray[np.bool_]
 Floats = NDArray[np.float64]
-Indices = NDArray[np.int64]
+Indices = NDArray[np.intp]  # 32 bits on WebAssembly
 Marks = NDArray[np.int32]
+Keys = NDArray[np.int64]  # several numbers packed into one, which need 64 bits everywhere
 
 
 def offsets_of(sizes: Array) -> Indices:
     """Return where each of a series of runs starts, and then where the last one ends."""
-    offsets = np.zeros(len(sizes) + 1, np.int64)
+    offsets = np.zeros(len(sizes) + 1, np.intp)
     np.cumsum(sizes, out=offsets[1:])
     return offsets
+
+
+def owners_of(offsets: Indices) -> Indices:
+    """Return the number of the run that each element is in."""
+    return np.repeat(np.arange(len(offsets) - 1), np.diff(offsets))
+
+
+def pair_keys(first: Array, second: Array, radix: int) -> Keys:
+    """Return one number for each pair, which sorts as the pair does. Each of `second` is below `radix`."""
+    return np.asarray(first.astype(np.int64, copy=False) * radix + second)
 
 
 def ranges(starts: Array, sizes: Array) -> Indices:
     """Concatenate `range(start, start + size)` for each start and size."""
     offsets = offsets_of(sizes)
-    return np.asarray(np.repeat(starts - offsets[:-1], sizes) + np.arange(offsets[-1]), np.int64)
+    return np.asarray(np.repeat(starts - offsets[:-1], sizes) + np.arange(offsets[-1]), np.intp)
 
 
 def first_alike(rows: Iterable[Array], size: int) -> Indices:
     """For each of `size` columns, return the first column that equals it in every row of non-negative integers."""
     if not size:
-        return np.zeros(0, np.int64)
+        return np.zeros(0, np.intp)
     # Rows are packed as digits of one number. A hash would be as quick, but could merge different candidates.
     key, bound = np.zeros(size, np.int64), 1
     for row in rows:
@@ -37,17 +49,39 @@ def first_alike(rows: Iterable[Array], size: int) -> Indices:
         if radix == 1:
             continue
         if bound * radix >= 2**63:
-            key, bound = _first_equal(key), size
+            key, bound = _first_equal(key).astype(np.int64, copy=False), size
         key *= radix
         key += row
         bound *= radix
     return _first_equal(key)
 
 
-def _first_equal(key: Indices) -> Indices:
+def _first_equal(key: Keys) -> Indices:
     order = np.argsort(key)
     ordered = key[order]
     starts = np.flatnonzero(np.concatenate(([True], ordered[1:] != ordered[:-1])))
-    first = np.empty(len(key), np.int64)
+    first = np.empty(len(key), np.intp)
     first[order] = np.repeat(np.minimum.reduceat(order, starts), np.diff(starts, append=len(key)))
     return first
+
+
+def first_runs(rows: Array, offsets: Indices) -> Indices:
+    """For each run of rows, return the first run that equals it."""
+    seen: dict[bytes, int] = {}
+    runs = enumerate(pairwise(offsets.tolist()))
+    return np.array([seen.setdefault(rows[start:end].tobytes(), run) for run, (start, end) in runs], np.intp)
+
+
+def runs(groups: Array) -> tuple[Indices, Indices]:
+    """Return the start and the size of each run of equal numbers."""
+    starts = np.flatnonzero(np.concatenate(([True], groups[1:] != groups[:-1]))[: len(groups)])
+    return starts, np.diff(starts, append=len(groups))
+
+
+def grown(array: Array, rows: int) -> Array:
+    """Return the array, or a copy with room for at least so many rows."""
+    if rows <= len(array):
+        return array
+    larger = np.zeros((max(rows, 2 * len(array)), *array.shape[1:]), array.dtype)
+    larger[: len(array)] = array
+    return larger

@@ -1,13 +1,13 @@
 """The waist: flat arrays that every learner, model and exporter reads, whether compiled or imported."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
-from otdsl.arrays import Floats, Indices, Marks, offsets_of, ranges
+from otdsl.arrays import Floats, Indices, Marks, first_runs, offsets_of, ranges
 from otdsl.diagnostics import Span, unknown
 from otdsl.syntax.names import name_key
 
@@ -133,6 +133,12 @@ class Observations:
             {name: [cells[d] for d in data] for name, cells in self.columns.items()},
             [self.spans[d] for d in data] if self.spans else (),
         )
+
+    def merged(self) -> "Observations":
+        """Return the distinct data, with the counts of repeats added up."""
+        kept, which = np.unique(first_runs(self.matches, self.offsets), return_inverse=True)
+        data = replace(self, columns={}).select(kept)
+        return replace(data, counts=np.bincount(which, self.counts).astype(np.float64))
 
     def overt_counts(self, tableaux: Tableaux) -> Floats:
         """Return, for each candidate, how often its overt form was observed."""

@@ -5,8 +5,9 @@ from functools import cached_property
 from graphlib import TopologicalSorter
 from typing import Any
 
-from otdsl.api.derive import Pass, derive
+from otdsl.api.derive import derive
 from otdsl.api.eval import MOST_LISTED, Shown, tableau_json, tidy
+from otdsl.compiler.derivations import Pass
 from otdsl.compiler.expectations import verdicts
 from otdsl.diagnostics import warning
 from otdsl.render.builder import TableauBuilder

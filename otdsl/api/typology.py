@@ -20,7 +20,7 @@ from otdsl.saving import is_stream, write_file
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
-    from otdsl.logic.survey import Survey
+    from otdsl.logic.typology.languages import Typology
 
 
 def output_format(path: str | Path) -> str:
@@ -32,7 +32,7 @@ def output_format(path: str | Path) -> str:
 
 
 class Surveyed(Result):
-    def __init__(self, analysis: Analysis, survey: "Survey") -> None:
+    def __init__(self, analysis: Analysis, survey: "Typology") -> None:
         self.analysis, self.survey = analysis, survey
         self.matching = survey.matching(analysis.observations or analysis.expected)
         self.diagnostics = analysis.warnings
@@ -158,9 +158,9 @@ def typology(
         raise error("no-inputs", f"{analysis.name} has no inputs", hint="add `predict` lines, as in: predict /CVC/")
     if not analysis.tableaux.constraints:
         raise error("no-constraints", f"{analysis.name} has no constraints to rank or weigh")
-    from otdsl.logic.states import MOST_LANGUAGES
-    from otdsl.logic.survey import Survey
+    from otdsl.logic.typology.languages import Typology
+    from otdsl.logic.typology.ot_search import MOST_LANGUAGES
 
     limit = MOST_LANGUAGES if max_languages is None else max_languages
-    survey = Survey(analysis.tableaux, weighted=model.lower() == "hg", collapse=collapse, limit=limit, tick=progress)
+    survey = Typology(analysis.tableaux, weighted=model.lower() == "hg", collapse=collapse, limit=limit, tick=progress)
     return Surveyed(analysis, survey)

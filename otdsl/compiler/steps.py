@@ -20,9 +20,10 @@ from otdsl.forms.candidates import MAX_TERMINALS
 from otdsl.gen.edits import Coalesce, Delete, Insert, Swap
 from otdsl.gen.features import Change, Link, SetStress
 from otdsl.gen.feet import ParseFeet, ParseWord
+from otdsl.gen.filters import Forbid
 from otdsl.gen.moras import AssignMora, DeleteMora, InsertMora, RelinkMora
 from otdsl.gen.morphology import ChooseAllomorphs, Copy, Move
-from otdsl.gen.pipeline import Either, Forbid
+from otdsl.gen.pipeline import Either
 from otdsl.gen.step import Step
 from otdsl.gen.syllables import Syllabify
 from otdsl.syntax import tree

@@ -16,8 +16,9 @@ from otdsl.forms.reading import Written
 from otdsl.forms.writing import Spelling
 from otdsl.gen.edits import Coalesce, Delete, Insert, Swap
 from otdsl.gen.features import Change
+from otdsl.gen.filters import Forbid
 from otdsl.gen.morphology import Copy, Move
-from otdsl.gen.pipeline import Forbid, flattened, generate
+from otdsl.gen.pipeline import flattened, generate
 from otdsl.gen.step import Step
 from otdsl.gen.syllables import Syllabify
 

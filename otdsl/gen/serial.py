@@ -7,8 +7,9 @@ import numpy as np
 from otdsl.arrays import Indices
 from otdsl.forms.candidates import Candidates, Forms, Inputs, positions
 from otdsl.gen.feet import refooted
+from otdsl.gen.filters import Forbid
 from otdsl.gen.machine import TooManyError
-from otdsl.gen.pipeline import Forbid, flattened, refusal, united
+from otdsl.gen.pipeline import flattened, refusal, united
 from otdsl.gen.step import Step
 from otdsl.gen.syllables import Syllabify
 

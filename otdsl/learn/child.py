@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from otdsl.arrays import Indices, Marks
+from otdsl.kernels.gradual import EIP, RIP
 from otdsl.learn.base import Control
 from otdsl.learn.evidence import Evidence
-from otdsl.learn.gradual_settings import EIP, RIP
 from otdsl.logic.bounding import bounded_rows
 from otdsl.logic.consistency import strata_of
 from otdsl.logic.fred import members

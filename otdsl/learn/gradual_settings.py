@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from otdsl.kernels.gradual import DEMOTION, EIP, MAGRI, RIP, RRIP, SYMMETRIC, WEIGHTED
 from otdsl.learn.settings import Option, Phrases, Reader, by_constraint, expected, flag, listed, number, one_of, whole
 from otdsl.tableaux import Constraint
 
-SYMMETRIC, WEIGHTED, DEMOTION, MAGRI = range(4)
-RIP, RRIP, EIP = range(3)
 MOST_WORDS = 10**12
 
 

@@ -5,7 +5,7 @@ The functions on `marks` and `groups` take any rows of marks, with a non-decreas
 
 import numpy as np
 
-from otdsl.arrays import Array, Bools, Indices, first_alike, ranges
+from otdsl.arrays import Array, Bools, Indices, first_alike, ranges, runs
 from otdsl.logic.orders import dominance
 from otdsl.tableaux import Tableaux
 
@@ -27,12 +27,6 @@ def contenders(tableaux: Tableaux, among: Indices | None = None) -> Bools:
     able, above = np.zeros(len(tableaux.marks), bool), dominance(tableaux.always, len(tableaux.constraints))
     able[rows] = contending_rows(tableaux.marks[rows], tableaux.owner[rows], above)
     return able
-
-
-def runs(groups: Array) -> tuple[Indices, Indices]:
-    """Return the start and the size of each run of equal numbers."""
-    starts = np.flatnonzero(np.concatenate(([True], groups[1:] != groups[:-1]))[: len(groups)])
-    return starts, np.diff(starts, append=len(groups))
 
 
 def same_rows(marks: Array, groups: Array) -> Indices:

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from otdsl.arrays import Bools, Indices
-from otdsl.logic.bounding import runs
+from otdsl.arrays import Bools, Indices, runs
 from otdsl.logic.pairs import L, Signs, W, distinct_rows
 
 Strata = tuple[tuple[int, ...], ...]

@@ -5,8 +5,7 @@ from math import prod
 
 import numpy as np
 
-from otdsl.arrays import Array, Bools, Floats
-from otdsl.logic.bounding import runs
+from otdsl.arrays import Array, Bools, Floats, runs
 from otdsl.models.clones import clone_draws
 from otdsl.models.stated import Ranking
 from otdsl.models.sweep import outcome, sweep

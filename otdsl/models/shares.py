@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from otdsl.arrays import Array, Bools, Floats, Indices, first_alike, offsets_of, ranges
+from otdsl.arrays import Array, Bools, Floats, Indices, first_alike, offsets_of, ranges, runs
 from otdsl.diagnostics import error
-from otdsl.logic.bounding import runs
 from otdsl.logic.orders import components, count_orders, without
 
 MAX_STATES = 200_000

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from otdsl.arrays import Array, Bools, Floats, Indices, ranges
+from otdsl.arrays import Array, Bools, Floats, Indices, ranges, runs
 from otdsl.diagnostics import error
-from otdsl.logic.bounding import contending_rows, runs, same_rows
+from otdsl.logic.bounding import contending_rows, same_rows
 from otdsl.logic.orders import dominance
 from otdsl.models.shares import order_shares
 from otdsl.models.stated import Ranking

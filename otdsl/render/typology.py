@@ -9,8 +9,8 @@ from rich.text import Text
 
 from otdsl.arrays import Bools
 from otdsl.formats.typed import counted
-from otdsl.logic.survey import Survey
-from otdsl.logic.universals import MOST_CLASSES
+from otdsl.logic.typology.languages import Typology
+from otdsl.logic.typology.t_order import MOST_CLASSES
 from otdsl.render.arguments import DISJUNCTION, sentences
 from otdsl.render.layout import one_line
 from otdsl.render.learning import percent
@@ -20,11 +20,11 @@ Part = Text | Listing
 MOST_ROWS, MOST_INPUTS, MOST_FORMS, MOST_GRAMMARS = 24, 12, 8, 3
 
 
-def output_text(survey: Survey, output: int) -> str:
+def output_text(survey: Typology, output: int) -> str:
     return " ~ ".join(survey.forms(output, survey.collapsed))
 
 
-def conditions_text(survey: Survey, grammar: int, names: Sequence[str]) -> str:
+def conditions_text(survey: Typology, grammar: int, names: Sequence[str]) -> str:
     if grammar < len(survey.ranked.outputs):
         return sentences(survey.ranked.conditions(grammar), names) or "any ranking"
     assert survey.weights is not None
@@ -33,7 +33,7 @@ def conditions_text(survey: Survey, grammar: int, names: Sequence[str]) -> str:
 
 
 class Account:
-    def __init__(self, survey: Survey, name: str, matching: Bools, *, whole: bool) -> None:
+    def __init__(self, survey: Typology, name: str, matching: Bools, *, whole: bool) -> None:
         self.survey, self.name, self.matching, self.whole = survey, name, matching, whole
         self.tableaux, self.cut = survey.tableaux, False
         self.text = cache(lambda output: output_text(survey, output))

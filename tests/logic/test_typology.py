@@ -7,16 +7,16 @@ import pytest
 from scipy.optimize import linprog
 
 from otdsl.diagnostics import OtdslError
-from otdsl.logic import counting
 from otdsl.logic.orders import dominance
-from otdsl.logic.probing import lower_bounds
-from otdsl.logic.survey import Survey
-from otdsl.logic.typology import distinct_among, factorial_typology
+from otdsl.logic.typology import ranking_counts
+from otdsl.logic.typology.factorial import distinct_among, factorial_typology
+from otdsl.logic.typology.hg_lower_bound import lower_bounds
+from otdsl.logic.typology.languages import Typology
 from tests.brute_force import generates, orders, random_data, random_tableaux, tableaux_of, winners
 
 
 def survey_of(tableaux, weighted=False, collapse=False, limit=10**6):
-    return Survey(tableaux, weighted=weighted, collapse=collapse, limit=limit, tick=lambda found: None)
+    return Typology(tableaux, weighted=weighted, collapse=collapse, limit=limit, tick=lambda found: None)
 
 
 def language(tableaux, order):
@@ -145,7 +145,7 @@ def test_many_idle_constraints_in_fixed_rankings_are_counted():
 
 
 def test_a_count_that_is_too_hard_is_left_out(monkeypatch):
-    monkeypatch.setattr(counting, "MOST_STEPS", 100)
+    monkeypatch.setattr(ranking_counts, "MOST_STEPS", 100)
     typology = factorial_typology(tableaux_of([np.eye(4)], always=[(0, 1)]))
     assert typology.rankings is None and len(typology.outputs) == 3
 
@@ -180,5 +180,5 @@ def test_random_lines_never_count_more_languages_than_there_are():
 def test_a_vast_typology_of_weights_is_refused_long_before_the_search_gets_there():
     counts = []
     with pytest.raises(OtdslError, match="more than 200,000 languages"):
-        Survey(independent(24), weighted=True, collapse=False, limit=200_000, tick=counts.append)
+        Typology(independent(24), weighted=True, collapse=False, limit=200_000, tick=counts.append)
     assert counts[-1] < 2000

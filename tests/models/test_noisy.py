@@ -1,15 +1,15 @@
 """The sampled models against plain numpy, which prunes nothing and packs nothing."""
 
-import numba
 import numpy as np
 import pytest
 from scipy import stats
 
-from otdsl.models.chance import alias_table, fill_normals, new_state
-from otdsl.models.contests import OT, law_of, new_scratch
-from otdsl.models.evaluation import perturb
-from otdsl.models.lanes import padded
-from otdsl.models.noisy import packed
+from otdsl.kernels.jit import kernel
+from otdsl.kernels.noisy_eval import perturb
+from otdsl.kernels.packed_tableaux import OT, new_scratch
+from otdsl.kernels.random import alias_table, fill_normals, new_state
+from otdsl.kernels.simd import padded
+from otdsl.models.packing import decision_rule, pack_tableaux
 from otdsl.models.predict import probabilities, winners
 from otdsl.models.stated import Values
 from tests.brute_force import orders, random_tableaux, shares, tableaux_of
@@ -60,7 +60,7 @@ def test_more_than_a_word_of_contenders_or_constraints(framework, negative, size
     tableaux = tableaux_of(
         [[*rows, rows[-1], *(rows[:40] + np.eye(width, dtype=int)[0])], rows[:3], rows[2::-1], rows[:3]]
     )
-    assert packed(tableaux, law_of("stochastic-ot", 2, False)).contests.fronts[0] == size
+    assert pack_tableaux(tableaux, decision_rule("stochastic-ot", 2, False)).packed.outright[0] == size
     assert_alike(Values(framework, tuple(rng.normal(1, 1, width)), 2, negative), tableaux, 3000)
 
 
@@ -91,7 +91,9 @@ def test_the_seed_fixes_the_sample():
 
 def test_the_noise_is_normal_and_independent():
     normals = np.empty(4_000_000, np.float32)
-    numba.njit(lambda *arrays: fill_normals(*arrays))(new_state(1), np.empty(len(normals), np.int32), normals)
+    kernel(allocates=False)(lambda state, bits, out: fill_normals(state, bits, out))(
+        new_state(1), np.empty(len(normals), np.int32), normals
+    )
     edges = [-np.inf, -4.5, *np.arange(-4, 4.1, 0.125), 4.5, np.inf]
     expected = np.diff(stats.norm.cdf(edges)) * len(normals)
     assert stats.chisquare(np.histogram(normals, edges)[0], expected).pvalue > 0.001
@@ -108,7 +110,7 @@ def test_the_alias_table_keeps_the_frequencies():
 
 
 def test_an_evaluation_orders_any_number_of_constraints_and_keeps_ties_in_place():
-    arrange = numba.njit(lambda values, scratch: perturb(values, OT, 0.0, False, scratch))
+    arrange = kernel(allocates=False)(lambda values, scratch: perturb(values, OT, 0.0, False, scratch))
     chance = np.random.default_rng(1)
     for size in range(1, 20):
         for values in (chance.permutation(size), np.arange(size)[::-1], chance.integers(0, 3, size)):

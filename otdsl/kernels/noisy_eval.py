@@ -1,52 +1,63 @@
-"""One noisy evaluation, as the parts of a kernel. A winner is a place in `Contests.members`."""
+"""One noisy evaluation, as the parts of a kernel. A winner is a place in `PackedTableaux.members`."""
 
 import math
 
 import numpy as np
 
-from otdsl.arrays import Array, Floats
-from otdsl.jit import inlined
-from otdsl.models.chance import fill_normals, uniform
-from otdsl.models.contests import MAXENT, OT, TIE, Contests, Law, Scratch
-from otdsl.models.lanes import LANES, above, count_bits, jitter_block, rank_block, weigh_block
+from otdsl.arrays import Array, Floats, Indices
+from otdsl.kernels.jit import inlined
+from otdsl.kernels.packed_tableaux import MAXENT, OT, TIE, DecisionRule, PackedTableaux, Scratch
+from otdsl.kernels.random import fill_normals, uniform
+from otdsl.kernels.simd import LANES, above, count_bits, jitter_block, rank_block, weigh_block
 
 _ONE, _ALL = np.uint64(1), np.uint64(2**64 - 1)
 
 
 @inlined
-def perturb(values: Floats, kind: int, noise: float, clipped: bool, scratch: Scratch) -> None:
-    """Add noise to `padded` values, and in OT put the constraints in order."""
-    noisy, order, size, unused = scratch.noisy, scratch.order, len(scratch.order), scratch.unused[0]
-    if unused < len(noisy):
-        fill_normals(scratch.state, scratch.bits, scratch.normals)
-        unused = len(scratch.normals)
+def _put_in_order(noisy: Floats, ranks: Array, order: Indices) -> None:
+    """Counting the higher values takes no branch that could be mispredicted, as a sort would."""
+    size, total = len(order), 0
     for block in range(len(noisy) // LANES):
-        start = len(scratch.normals) - unused + block * LANES
-        jitter_block(values, block, scratch.normals, start, noise, 0.0 if clipped else -math.inf, noisy)
-    scratch.unused[0] = unused - size
-    if kind == OT:
-        # Counting the higher values takes no branch that could be mispredicted, as a sort would.
-        for block in range(len(noisy) // LANES):
-            rank_block(noisy, block, size, scratch.ranks)
-        total = code = 0
-        if size <= 16:  # the order fits a register, which is quicker than scattering it in memory
-            for c in range(size):
-                code, total = code | c << 4 * scratch.ranks[c], total + scratch.ranks[c]
-            for place in range(size):
-                order[place], code = code & 15, code >> 4
-        else:
-            for c in range(size):
-                order[np.uint64(scratch.ranks[c])], total = c, total + scratch.ranks[c]
-        if 2 * total < size * (size - 1):  # equal values have been given one place
-            for c in range(size):
-                rank = 0
-                for other in range(size):
-                    rank += noisy[other] > noisy[c] or (noisy[other] == noisy[c] and other < c)
-                order[rank] = c
+        rank_block(noisy, block, size, ranks)
+    if size <= 16:  # at four bits each the order fits a register, which is quicker than scattering it in memory
+        code = np.int64(0)
+        for c in range(size):
+            code |= c << (4 * ranks[c])
+            total += ranks[c]
+        for place in range(size):
+            order[place] = code & 15
+            code >>= 4
+    else:
+        for c in range(size):
+            order[np.uint64(ranks[c])] = c
+            total += ranks[c]
+    if 2 * total < size * (size - 1):  # equal values have been given one place
+        for c in range(size):
+            rank = 0
+            for other in range(size):
+                if noisy[other] > noisy[c] or (noisy[other] == noisy[c] and other < c):
+                    rank += 1
+            order[rank] = c
 
 
 @inlined
-def revive(alive: Array, size: int) -> int:
+def perturb(values: Floats, kind: int, noise: float, clipped: bool, scratch: Scratch) -> None:
+    """Add noise to `padded` values, and in OT put the constraints in order."""
+    noisy, unused = scratch.noisy, scratch.unused[0]
+    if unused < len(noisy):
+        fill_normals(scratch.state, scratch.bits, scratch.normals)
+        unused = len(scratch.normals)
+    floor = 0.0 if clipped else -math.inf
+    for block in range(len(noisy) // LANES):
+        start = len(scratch.normals) - unused + block * LANES
+        jitter_block(values, block, scratch.normals, start, noise, floor, noisy)
+    scratch.unused[0] = unused - len(scratch.order)
+    if kind == OT:
+        _put_in_order(noisy, scratch.ranks, scratch.order)
+
+
+@inlined
+def fill_set(alive: Array, size: int) -> int:
     """Put every member in the set, and return its length in words."""
     words = (size + 63) >> 6
     for w in range(words):
@@ -76,6 +87,7 @@ def narrow(masks: Array, at: int, alive: Array, words: int) -> int:
 
 @inlined
 def lowest(word: np.uint64) -> int:
+    """Return the place of the lowest bit that is set."""
     return count_bits(~word & (word - _ONE))
 
 
@@ -94,13 +106,13 @@ def _any_live(scratch: Scratch, left: int) -> int:
 
 
 @inlined
-def survivors(contests: Contests, t: int, order: Array, alive: Array) -> int:
+def survivors(packed: PackedTableaux, t: int, order: Array, alive: Array) -> int:
     """Leave in `alive` the members that win under an order, and count them."""
-    size, masks, first = contests.fronts[t], contests.masks, contests.first[t]
+    size, masks, first = packed.outright[t], packed.masks, packed.first[t]
     if size <= 64:
         word = _ALL >> np.uint64(64 - size)
         for i in range(len(order)):
-            if not word & (word - _ONE):
+            if not word & (word - _ONE):  # only one member is left
                 break
             at = np.uint64(first[np.uint64(order[i])])
             while not masks[at] & word:
@@ -108,7 +120,7 @@ def survivors(contests: Contests, t: int, order: Array, alive: Array) -> int:
             word &= masks[at]
         alive[0] = word
         return count_bits(word)
-    words, left = revive(alive, size), 0
+    words, left = fill_set(alive, size), 0
     for i in range(len(order)):
         left = narrow(masks, best_level(masks, first[order[i]], alive, words), alive, words)
         if left == 1:
@@ -117,29 +129,29 @@ def survivors(contests: Contests, t: int, order: Array, alive: Array) -> int:
 
 
 @inlined
-def weigh(contests: Contests, t: int, scratch: Scratch) -> float:
+def weigh(packed: PackedTableaux, t: int, scratch: Scratch) -> float:
     """Fill in the weighted sums of the members that can win outright, and return the least."""
-    start, least = contests.block_offsets[t], math.inf
-    for block in range(contests.block_offsets[t + 1] - start):
-        found = weigh_block(contests.blocks, start + block, scratch.noisy, len(scratch.order), scratch.sums, block)
+    start, least = packed.block_offsets[t], math.inf
+    for block in range(packed.block_offsets[t + 1] - start):
+        found = weigh_block(packed.blocks, start + block, scratch.noisy, len(scratch.order), scratch.sums, block)
         least = found if found < least else least
     return least
 
 
 @inlined
-def weightless_ties(contests: Contests, t: int, member: int, scratch: Scratch) -> int:
+def weightless_ties(packed: PackedTableaux, t: int, member: int, scratch: Scratch) -> int:
     """Leave in `alive` the members that differ from this one only where the weight is 0, and count them."""
-    words, left = revive(scratch.alive, contests.offsets[t + 1] - contests.offsets[t]), 0
+    words, left = fill_set(scratch.alive, packed.offsets[t + 1] - packed.offsets[t]), 0
     word, bit = member >> 6, _ONE << np.uint64(member & 63)
     for c in range(len(scratch.order)):
         if scratch.noisy[c] > TIE:
-            at = contests.first[t, c]
-            while not contests.masks[at + word] & bit:
+            at = packed.first[t, c]
+            while not packed.masks[at + word] & bit:
                 at += words
-            left = narrow(contests.masks, at, scratch.alive, words)
+            left = narrow(packed.masks, at, scratch.alive, words)
             if left == 1:
                 break
-    return left or int(contests.offsets[t + 1] - contests.offsets[t])
+    return left or int(packed.offsets[t + 1] - packed.offsets[t])
 
 
 @inlined
@@ -161,11 +173,11 @@ def _lightest(scratch: Scratch, size: int, least: float) -> int:
     """Leave in `alive` the members whose sum is the least, and count them."""
     if size <= 2 * LANES:
         bound = least + TIE
-        heavier = above(scratch.sums, 0, bound) | above(scratch.sums, 1, bound) << np.uint64(LANES)
-        scratch.alive[0] = ~heavier & _ALL >> np.uint64(64 - size)
+        heavier = above(scratch.sums, 0, bound) | (above(scratch.sums, 1, bound) << np.uint64(LANES))
+        scratch.alive[0] = ~heavier & (_ALL >> np.uint64(64 - size))
         return count_bits(scratch.alive[0])
     left = 0
-    for w in range(revive(scratch.alive, size)):
+    for w in range(fill_set(scratch.alive, size)):
         word = scratch.alive[w]
         for block in range(min(64, size - 64 * w + LANES - 1) // LANES):
             word &= ~(above(scratch.sums, 64 // LANES * w + block, least + TIE) << np.uint64(LANES * block))
@@ -175,18 +187,19 @@ def _lightest(scratch: Scratch, size: int, least: float) -> int:
 
 
 @inlined
-def winner(contests: Contests, t: int, law: Law, scratch: Scratch) -> int:
+def winner(packed: PackedTableaux, t: int, rule: DecisionRule, scratch: Scratch) -> int:
     """Draw a winner under the values that `perturb` left. Tied members are equally likely."""
-    start: int = contests.offsets[t]
-    size = contests.fronts[t]
-    if law.kind == OT:
-        return start + _any_live(scratch, survivors(contests, t, scratch.order, scratch.alive))
-    least = weigh(contests, t, scratch)
-    if law.kind == MAXENT:
+    start: int = packed.offsets[t]
+    size = packed.outright[t]
+    if rule.kind == OT:
+        return start + _any_live(scratch, survivors(packed, t, scratch.order, scratch.alive))
+    least = weigh(packed, t, scratch)
+    if rule.kind == MAXENT:
         return start + _likely(scratch.sums, size, least, scratch.state)
-    chosen, weighty = _any_live(scratch, _lightest(scratch, size, least)), 0
+    chosen = _any_live(scratch, _lightest(scratch, size, least))
+    weighted = 0
     for block in range(len(scratch.noisy) // LANES):
-        weighty += count_bits(above(scratch.noisy, block, TIE))
-    if weighty < len(scratch.order) and size < contests.offsets[t + 1] - start:
-        chosen = _any_live(scratch, weightless_ties(contests, t, chosen, scratch))
+        weighted += count_bits(above(scratch.noisy, block, TIE))
+    if weighted < len(scratch.order) and size < packed.offsets[t + 1] - start:
+        chosen = _any_live(scratch, weightless_ties(packed, t, chosen, scratch))
     return start + chosen

@@ -4,21 +4,21 @@ from collections.abc import Callable
 
 import numpy as np
 
-from otdsl.arrays import Array, Indices
+from otdsl.arrays import Array, Indices, grown
 from otdsl.diagnostics import error
+from otdsl.kernels.simplex import LARGEST, possible_winners
 from otdsl.logic.bounding import simply_bounded
 from otdsl.logic.orders import dominance
 from otdsl.logic.pairs import fixed_pairs
-from otdsl.logic.probing import lower_bounds
-from otdsl.logic.simplex import LARGEST, survivors
-from otdsl.logic.states import check_size, grown
-from otdsl.logic.typology import distinct_among
+from otdsl.logic.typology.factorial import distinct_among
+from otdsl.logic.typology.hg_lower_bound import lower_bounds
+from otdsl.logic.typology.ot_search import check_size
 from otdsl.tableaux import Tableaux
 
 PROBE_AT = 1000  # so many languages are reason to ask whether there are far too many
 
 
-def weighted_typology(tableaux: Tableaux, limit: int, tick: Callable[[int], None]) -> tuple[Array, Indices]:
+def weighted_typology(tableaux: Tableaux, limit: int, tick: Callable[[int], None]) -> tuple[Array, Array]:
     """Return each language's outputs, as in `Typology`, and whole weights that give it. `tick` is told the count."""
     rows = distinct_among(tableaux, ~simply_bounded(tableaux))
     marks = np.ascontiguousarray(tableaux.marks[rows], np.int64)
@@ -33,22 +33,24 @@ def weighted_typology(tableaux: Tableaux, limit: int, tick: Callable[[int], None
 
 
 def _branch(
-    tableaux: Tableaux, marks: Indices, owner: Indices, limit: int, tick: Callable[[int], None]
-) -> tuple[Array, Indices]:
+    tableaux: Tableaux, marks: Array, owner: Indices, limit: int, tick: Callable[[int], None]
+) -> tuple[Array, Array]:
     size = marks.shape[1]
-    given: Indices = np.vstack((np.eye(size, dtype=np.int64), fixed_pairs(tableaux).signs))
-    chosen = np.zeros(len(tableaux), np.int64)
+    given: Array = np.vstack((np.eye(size, dtype=np.int64), fixed_pairs(tableaux).signs))
+    chosen = np.zeros(len(tableaux), np.intp)
     each = np.split(np.arange(len(marks)), np.flatnonzero(np.diff(owner)) + 1)
-    able = np.concatenate([survivors(given, marks, owner, one, chosen)[0] for one in each])
-    pending, memory = [(given, able, -1, owner[:0])], 4 * len(tableaux) + 8 * size
-    outputs, weights, found = np.empty((1, len(tableaux)), np.int32), np.empty((1, size), np.int64), 0
+    able = np.concatenate([possible_winners(given, marks, owner, one, chosen)[0] for one in each])
+    pending = [(given, able, -1, owner[:0])]
+    memory = 4 * len(tableaux) + 8 * size  # for each language
+    outputs, weights = np.empty((1, len(tableaux)), np.int32), np.empty((1, size), np.int64)
+    found = 0
     while pending:
         # The search is depth first, so `chosen` still holds what was settled above this node.
         given, alive, winner, rivals = pending.pop()
         if winner >= 0:
             chosen[owner[winner]] = winner
             given = np.concatenate((given, marks[rivals[rivals != winner]] - marks[winner]))
-        alive, rivals, example = survivors(given, marks, owner, alive, chosen)
+        alive, rivals, example = possible_winners(given, marks, owner, alive, chosen)
         if len(alive):
             others = alive[owner[alive] != owner[rivals[0]]]
             pending += [(given, others, winner, rivals) for winner in rivals.tolist()]

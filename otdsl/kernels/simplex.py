@@ -6,14 +6,14 @@ Each asks for weights w with row · w ≥ 1 in every row. The first rows are tho
 
 import numpy as np
 
-from otdsl.arrays import Bools, Indices
-from otdsl.jit import compiled
+from otdsl.arrays import Array, Bools, Indices
+from otdsl.kernels.jit import called, kernel
 
 LARGEST = 2**31  # below it, no product overflows
 
 
-@compiled
-def _solve(rows: Indices, count: int, inverse: Indices, tight: Indices, scale: int, weights: Indices) -> int:
+@called(allocates=True)
+def _solve(rows: Array, count: int, inverse: Array, tight: Indices, scale: int, weights: Array) -> int:
     """Pivot until `weights / scale` meets the first `count` rows, and return the scale, or 0 if nothing does.
 
     `inverse / scale` inverts the `tight` rows. Taking the first row that will do is Bland's rule, which cannot cycle.
@@ -58,8 +58,8 @@ def _solve(rows: Indices, count: int, inverse: Indices, tight: Indices, scale: i
         tight[leaving], scale = broken, slopes[leaving]
 
 
-@compiled
-def _credit(marks: Indices, owner: Indices, alive: Indices, start: int, weights: Indices, wins: Bools) -> None:
+@called(allocates=True)
+def _credit(marks: Array, owner: Indices, alive: Indices, start: int, weights: Array, wins: Bools) -> None:
     """Note who wins outright under these weights, which spares each of them a search of its own."""
     best, least = -1, 0
     for k in range(start, len(alive)):
@@ -74,8 +74,8 @@ def _credit(marks: Indices, owner: Indices, alive: Indices, start: int, weights:
             wins[best] = True
 
 
-@compiled
-def survivors(given: Indices, marks: Indices, owner: Indices, alive: Indices, outputs: Indices) -> tuple[Indices, ...]:
+@kernel(allocates=True)
+def possible_winners(given: Array, marks: Array, owner: Indices, alive: Indices, outputs: Indices) -> tuple[Array, ...]:
     """Keep the candidates that can beat their living rivals within the given rows, which some weights must meet.
 
     Enter those left without a rival in `outputs`. Return the others, the longest run of them from one tableau, and

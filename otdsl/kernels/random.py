@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from otdsl.arrays import Array, Floats
-from otdsl.jit import called, inlined
+from otdsl.kernels.jit import called, inlined
 
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
 _ROOT_HALF = np.float32(0.5**0.5).view(np.int32)
@@ -46,13 +46,14 @@ def _series(coefficients: tuple[np.float32, ...], x: Any) -> Any:
     return total
 
 
-@called
+@called(allocates=False)
 def fill_normals(state: Array, bits: Array, normals: Array) -> None:
     """`normals` are an even number of singles, and `bits` is room for as many 32-bit integers."""
     half, start, one = len(normals) // 2, state[0], np.float32(1)
     for i in range(half):
         word = _mixed(start + np.uint64(i + 1) * _STRIDE)
-        bits[i], bits[np.uint64(half + i)] = word >> np.uint64(33), word
+        bits[i] = np.int32(word >> np.uint64(33))
+        bits[np.uint64(half + i)] = np.int32(word)  # the low half, with a sign
     state[0] = start + np.uint64(half) * _STRIDE
     for i in range(half):
         # A uniform number is split into a power of 2 and a factor near 1, whose log is 2 atanh((m - 1) / (m + 1)).
@@ -61,15 +62,20 @@ def fill_normals(state: Array, bits: Array, normals: Array) -> None:
         m = np.int32(code - (power << 23)).view(np.float32)
         s = (m - one) / (m + one)
         square = np.float32(np.int32(31 - power)) * np.float32(math.log(4)) - np.float32(4) * s * _series(_ATANH, s)
-        radius, angle = np.sqrt(abs(square)), np.float32(bits[np.uint64(half + i)]) * np.float32(math.pi / 2**32)
-        sin, cos = angle * _series(_SIN, angle), _series(_COS, angle)  # of half the angle, where the series are short
-        normals[i], normals[np.uint64(half + i)] = radius * (cos * cos - sin * sin), radius * (sin + sin) * cos
+        radius = np.sqrt(abs(square))
+        # This is half the angle, where the series are short.
+        angle = np.float32(bits[np.uint64(half + i)]) * np.float32(math.pi / 2**32)
+        sin, cos = angle * _series(_SIN, angle), _series(_COS, angle)
+        normals[i] = radius * (cos * cos - sin * sin)
+        normals[np.uint64(half + i)] = radius * (sin + sin) * cos
 
 
 def alias_table(weights: Floats) -> tuple[Floats, Array]:
-    """Return Walker's bounds and picks: a uniform point in [i, i + 1) takes picks[i, point >= bounds[i]]."""
-    chances, others = (weights * (len(weights) / weights.sum())).tolist(), list(range(len(weights)))
-    small, large = [i for i in others if chances[i] < 1], [i for i in others if chances[i] >= 1]
+    """Return Walker's table: a uniform point in [i, i + 1) takes picks[i, 0] below bounds[i], or else picks[i, 1]."""
+    chances = (weights * (len(weights) / weights.sum())).tolist()
+    others = list(range(len(weights)))
+    small = [i for i in others if chances[i] < 1]
+    large = [i for i in others if chances[i] >= 1]
     while small and large:
         slot = small.pop()
         others[slot] = large[-1]

@@ -10,6 +10,8 @@ MOST_CLASSES = 6000
 
 
 class TOrder(NamedTuple):
+    """Which outputs imply which, across the languages of a typology."""
+
     classes: list[list[int]]  # outputs that occur in just the same languages. Those of all languages are left out.
     implies: Bools  # classes × classes, and never a class itself
 
@@ -35,7 +37,7 @@ def t_order(outputs: Array) -> TOrder | None:
                 classes.setdefault(np.packbits(column == output).tobytes(), []).append(output)
         if len(classes) > MOST_CLASSES:
             return None
-    words = -(-len(outputs) // 64)
+    words = (len(outputs) + 63) // 64
     sets = np.frombuffer(b"".join(bits.ljust(8 * words, b"\0") for bits in classes), np.uint64).reshape(-1, words)
     implies = np.zeros((len(sets), len(sets)), bool)
     for k, languages in enumerate(sets):

@@ -7,12 +7,13 @@ from itertools import chain
 import numpy as np
 
 from otdsl.arrays import Array, Bools, Indices, Marks
+from otdsl.kernels.ot_typology import list_winners
 from otdsl.logic.bounding import contenders, same_rows
-from otdsl.logic.counting import count_rankings
 from otdsl.logic.fred import Erc, ercs_of, essential, fred
 from otdsl.logic.orders import count_orders, dominance
 from otdsl.logic.pairs import compare, fixed_pairs
-from otdsl.logic.states import MOST_LANGUAGES, check_size, list_winners, search
+from otdsl.logic.typology.ot_search import MOST_LANGUAGES, check_size, search_states
+from otdsl.logic.typology.ranking_counts import count_rankings
 from otdsl.tableaux import Tableaux
 
 
@@ -27,7 +28,9 @@ def marks_of(tableaux: Tableaux, rows: Indices) -> Marks:
 
 
 @dataclass(frozen=True, eq=False)
-class Typology:
+class OtTypology:
+    """The languages that rankings give, and how many rankings give each."""
+
     tableaux: Tableaux
     contenders: Indices  # one for each row of marks that can win
     outputs: Array  # languages × inputs: the winning contender. The language with most rankings is first.
@@ -36,7 +39,7 @@ class Typology:
 
     def conditions(self, language: int) -> list[Erc]:
         """Return the Skeletal Basis of the rankings that give this language."""
-        demands = map(self._demands.__getitem__, self.outputs[language].tolist())
+        demands = map(self._winner_ercs.__getitem__, self.outputs[language].tolist())
         return [(row.winners, row.skeletal) for row in fred(chain(self._fixed, *demands))]
 
     @cached_property
@@ -44,11 +47,11 @@ class Typology:
         return ercs_of(fixed_pairs(self.tableaux).signs)
 
     @cached_property
-    def _demands(self) -> "_Demands":
-        return _Demands(self.tableaux, self.contenders)
+    def _winner_ercs(self) -> "_WinnerErcs":
+        return _WinnerErcs(self.tableaux, self.contenders)
 
 
-class _Demands(dict[int, list[Erc]]):
+class _WinnerErcs(dict[int, list[Erc]]):
     """What it takes for each contender to beat the others, worked out when first asked."""
 
     def __init__(self, tableaux: Tableaux, rivals: Indices) -> None:
@@ -62,10 +65,10 @@ class _Demands(dict[int, list[Erc]]):
         return self[winner]
 
 
-def factorial_typology(tableaux: Tableaux, limit: int = MOST_LANGUAGES) -> Typology:
+def factorial_typology(tableaux: Tableaux, limit: int = MOST_LANGUAGES) -> OtTypology:
     above = dominance(tableaux.always, len(tableaux.constraints))
     rows = distinct_among(tableaux, contenders(tableaux))
-    graph = search(marks_of(tableaux, rows), tableaux.owner[rows], above, limit)
+    graph = search_states(marks_of(tableaux, rows), tableaux.owner[rows], above, limit)
     states, rankings = graph.states[graph.languages], count_rankings(graph, above)
     del graph
     check_size(len(states), 4 * len(states) * len(tableaux), limit)
@@ -74,7 +77,9 @@ def factorial_typology(tableaux: Tableaux, limit: int = MOST_LANGUAGES) -> Typol
     order = np.argsort(row_keys(outputs))
     if rankings is not None:
         order = order[np.argsort(-rankings[order], kind="stable")]
-    return Typology(tableaux, rows, outputs[order], None if rankings is None else rankings[order], count_orders(above))
+    return OtTypology(
+        tableaux, rows, outputs[order], None if rankings is None else rankings[order], count_orders(above)
+    )
 
 
 def row_keys(rows: Array) -> Array:

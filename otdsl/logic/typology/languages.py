@@ -6,17 +6,17 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from otdsl.arrays import Array, Bools, Indices, offsets_of
+from otdsl.arrays import Array, Bools, offsets_of, pair_keys
 from otdsl.logic.bounding import contending_rows, same_rows, simply_bounded
-from otdsl.logic.typology import factorial_typology, row_keys
-from otdsl.logic.universals import TOrder, t_order
-from otdsl.logic.weightings import weighted_typology
+from otdsl.logic.typology.factorial import factorial_typology, row_keys
+from otdsl.logic.typology.hg_search import weighted_typology
+from otdsl.logic.typology.t_order import TOrder, t_order
 from otdsl.tableaux import Observations, Tableaux
 
 Status = Literal["contender", "only with weights", "excluded by always", "collectively bounded", "simply bounded"]
 
 
-class Survey:
+class Typology:
     """A grammar is a choice of winning marks for each input. A language is one grammar, or all that sound alike.
 
     Grammars that some ranking gives come first, numbered as in `ranked`, and then those that only weights give.
@@ -30,7 +30,7 @@ class Survey:
         found = weighted_typology(tableaux, limit, tick) if weighted else None
         self.ranked = factorial_typology(tableaux, limit)
         self.grammars = self.ranked.outputs
-        self.weights: Indices | None = None
+        self.weights: Array | None = None
         if found:
             self._add_weights(*found)
         self.twin = same_rows(tableaux.marks, tableaux.owner)
@@ -47,7 +47,7 @@ class Survey:
     def __len__(self) -> int:
         return len(self.outputs)
 
-    def _add_weights(self, outputs: Array, weights: Indices) -> None:
+    def _add_weights(self, outputs: Array, weights: Array) -> None:
         keys = row_keys(outputs)
         order = np.argsort(keys)
         shared = np.searchsorted(keys[order], row_keys(self.grammars))
@@ -94,7 +94,8 @@ class Survey:
             return np.zeros(len(self), bool)
         size = len(self.twin)
         datum = np.repeat(np.arange(len(observations)), np.diff(observations.offsets))
-        covered = np.bincount(np.unique(datum * size + self.twin[observations.matches]) % size, minlength=size)
+        pairs = np.unique(pair_keys(datum, self.twin[observations.matches], size))
+        covered = np.bincount((pairs % size).astype(np.intp), minlength=size)
         wanted = np.bincount(observations.tableau, minlength=len(self.tableaux))[self.tableaux.owner]
         right = covered == wanted
         right[self.twin[(wanted > 0) & (observations.overt_counts(self.tableaux) == 0)]] = False

@@ -1,0 +1,1 @@
+"""Factorial typology, under rankings or under weights."""
