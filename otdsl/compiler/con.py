@@ -1,6 +1,7 @@
 """CON: `constraint`, `schema` and `use`."""
 
 import re
+from collections.abc import Hashable
 from typing import NamedTuple, cast
 
 from otdsl.compiler.clauses import clause
@@ -84,10 +85,18 @@ def _windows(describer: Describer, sequence: tree.Sequence, context: Context) ->
     return Windows(variable, slots, tier, value)
 
 
+def _bound_words(context: Context) -> Hashable:
+    """Return what a schema's parameters stand for. An argument may name its caller's parameters, as `[+F]` does."""
+    callers = {id(caller): caller for _, caller in context.arguments.values()}
+    words = tuple((parameter, word.text) for parameter, (word, _) in context.arguments.items())
+    return words, tuple(map(_bound_words, callers.values()))
+
+
 class Con:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self.members: dict[str, Member] = {}
+        self._built: dict[Hashable, tuple[Evaluator | None, Kind]] = {}
 
     def add_all(self, program: Program) -> None:
         for statement in program.statements:
@@ -124,9 +133,13 @@ class Con:
     def member(self, name: tree.Word, context: Context) -> Member:
         context = context.inner(name.span)
         statement, bindings = self._definition(name, context)
-        with using(name):
-            body = statement.body
-            evaluator, kind = self._evaluator(body, context._replace(arguments=bindings))
+        body, inner = statement.body, context._replace(arguments=bindings)
+        # Built afresh at each mention, a chain of conjunctions would double at every link.
+        key = (id(statement), inner.nesting, _bound_words(inner))
+        if key not in self._built:
+            with using(name):
+                self._built[key] = self._evaluator(body, inner)
+        evaluator, kind = self._built[key]
         text = " ".join(layout.blank(body.span.text).split())
         values = {key: context.resolved(argument).text for key, (argument, _) in bindings.items()}
         text = re.sub(r"[^\s,()\[\]+=<>-]+", lambda match: values.get(match[0], match[0]), text)

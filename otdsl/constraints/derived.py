@@ -1,5 +1,6 @@
 """Constraints made from other constraints: lexical indexation and local conjunction."""
 
+from abc import abstractmethod
 from collections import Counter
 from collections.abc import Sequence
 
@@ -11,35 +12,53 @@ from otdsl.constraints.frame import Frame
 from otdsl.constraints.relations import traced
 
 
-class Indexed(Evaluator):
+class Derived(Evaluator):
+    """One constraint may be reached through many others, and its loci are found only once."""
+
+    def loci(self, frame: Frame) -> Loci:
+        return self.loci_from(frame, {})
+
+    @abstractmethod
+    def loci_from(self, frame: Frame, known: dict[Evaluator, Loci]) -> Loci:
+        """`known` has the loci of the constraints that have been met in this frame."""
+
+
+def _loci(part: Evaluator, frame: Frame, known: dict[Evaluator, Loci]) -> Loci:
+    if part not in known:
+        known[part] = part.loci_from(frame, known) if isinstance(part, Derived) else part.loci(frame)
+    return known[part]
+
+
+class Indexed(Derived):
     """`only for`: the loci that overlap certain morphemes."""
 
     def __init__(self, inner: Evaluator, morphemes: Selection) -> None:
         self.inner, self.morphemes, self.form = inner, morphemes, inner.form
         self.conditions = (*inner.conditions, morphemes.fits)
 
-    def loci(self, frame: Frame) -> Loci:
-        marks, masks = self.inner.loci(frame)
+    def loci_from(self, frame: Frame, known: dict[Evaluator, Loci]) -> Loci:
+        marks, masks = _loci(self.inner, frame, known)
         listed = np.bitwise_or.reduce(self.morphemes.variable.nodes(frame).masks * self.morphemes.of(frame), axis=0)
         return Loci(marks * ((masks & listed) != 0), masks)
 
 
-class Conjoined(Evaluator):
+class Conjoined(Derived):
     """One mark for each domain in which all the constraints are violated; twice, if one is named twice."""
 
     def __init__(self, conjuncts: Sequence[Evaluator], domain: Selection) -> None:
         self.conjuncts, self.domain, self.form = Counter(conjuncts), domain, domain.variable.form
-        self.conditions = (*(condition for conjunct in conjuncts for condition in conjunct.conditions), domain.fits)
+        inherited = dict.fromkeys(condition for conjunct in conjuncts for condition in conjunct.conditions)
+        self.conditions = (*inherited, domain.fits)
 
     @property
     def arity(self) -> int:
         return max(super().arity, 2)
 
-    def loci(self, frame: Frame) -> Loci:
+    def loci_from(self, frame: Frame, known: dict[Evaluator, Loci]) -> Loci:
         variable, violated = self.domain.variable, self.domain.of(frame)
         own = variable.nodes(frame).masks
         for conjunct, needed in self.conjuncts.items():
-            marks, masks = conjunct.loci(frame)
+            marks, masks = _loci(conjunct, frame, known)
             domains = own
             if conjunct.form != self.form:
                 # A word or a morpheme is the same node in every form, so it keeps the loci of what it has lost.
