@@ -7,6 +7,7 @@ from otdsl.diagnostics import OtdslError, error
 from otdsl.forms.candidates import STRETCH, Candidates
 from otdsl.gen.feet import ParseFeet, ParseWord
 from otdsl.gen.filters import Forbid, Syllabifiable, pruning_early
+from otdsl.gen.growth import Choice, fewest_results
 from otdsl.gen.machine import TooManyError
 from otdsl.gen.step import Step
 from otdsl.gen.syllables import Syllabify
@@ -15,6 +16,7 @@ __all__ = ["MAX_CANDIDATES", "Either", "Forbid", "flattened", "generate", "refus
 
 MAX_CANDIDATES = 20_000_000
 LOOK_AHEAD = 1 << 19  # before building more than this, see whether a later step is sure to pass the limit
+LONG_RUN = 3  # optional steps in a row
 
 Sizes = list[tuple[str, float]]
 
@@ -121,6 +123,7 @@ def generate(
     stages, pieces = _stages(steps), list(candidates.pieces(STRETCH // 32 + 1)) or [candidates]
     for place, stage in enumerate(stages, 1):
         step = stage.step
+        _check_run(stages[place - 1 :], pieces, sizes, limit)
         try:
             # Counting first costs a little, and spares a job that is too large from building anything.
             if (pieces[1:] or stages[place:]) and (isinstance(step, Syllabify) or not step.free):
@@ -135,6 +138,24 @@ def generate(
         sizes += zip([each.text for each in (step, *stage.filters)], stage.sizes, strict=True)
         sizes[-1] = (sizes[-1][0], sum(piece.size for piece in pieces))
     return Candidates.joined(pieces)
+
+
+def _check_run(stages: Sequence[Stage], pieces: Sequence[Candidates], sizes: Sizes, limit: int) -> None:
+    """Refuse now if the optional steps that come next, each of them small, are sure to pass the limit together."""
+    run: list[Choice] = []
+    for stage in stages:
+        choice = flattened([stage.step])
+        if not choice or not all(step.optional for step in choice):
+            break
+        run.append(choice)
+        if stage.filters:
+            break
+    widest = max(pieces, key=lambda piece: piece.forms.width)
+    # Fewer steps are counted exactly, and as quickly, when their turn comes.
+    if len(run) < LONG_RUN or not widest.size:
+        return
+    if (size := fewest_results(run, widest)) > limit:
+        raise refusal(stages[len(run) - 1].step, TooManyError(size), sizes, limit, "at least ")
 
 
 def _look_ahead(stages: Sequence[Stage], pieces: Sequence[Candidates], sizes: Sizes, limit: int) -> None:
