@@ -1,20 +1,26 @@
 """Harmonic Serialism: pass after pass, along every tied branch, until the winner is the unchanged form."""
 
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
+from otdsl.arrays import Bools, Indices, first_alike
 from otdsl.compiler.grammar import Compiled
+from otdsl.compiler.lexicon import Input
 from otdsl.compiler.tabulate import candidates_of, generated_tableaux
 from otdsl.diagnostics import error
-from otdsl.forms.candidates import Candidates, Inputs
+from otdsl.forms.candidates import MAX_TERMINALS, Candidates, rows_of
 from otdsl.forms.overt import audible
 from otdsl.forms.writing import spell
+from otdsl.gen.identity import FormKeys
 from otdsl.gen.serial import as_inputs
 from otdsl.models.predict import winners
 from otdsl.tableaux import Tableaux
+
+MANY_BRANCHES = 500  # of one input; with more, a derivation that has a cycle is not followed to its end
 
 
 class Pass(NamedTuple):
@@ -29,27 +35,26 @@ class Pass(NamedTuple):
     silent: bool = False  # its winners only add syllables to the input
 
 
-def _state(inputs: Inputs, column: int, ignoring: Collection[str] = ()) -> Hashable:
-    forms = inputs.forms
-    length = forms.lengths[column]
-    planes = ((name, plane[:length, column]) for name, plane in sorted(forms.planes.items()) if name not in ignoring)
-    tables = (*inputs.morphemes.values(), inputs.base["source"])
-    return *((name, values.tobytes()) for name, values in planes if values.any()), *(
-        t[:, column].tobytes() for t in tables
-    )
+class _Round(NamedTuple):
+    """The same pass of every branch, with a tableau for each."""
+
+    candidates: Candidates
+    tableaux: Tableaux
+    best: Indices  # the winners of all the tableaux
 
 
 def derive(compiled: Compiled, origins: Sequence[int]) -> list[Pass]:
     """The first passes come first, in the order of `origins`. Branches that meet again are followed once."""
-    grammar, budget, notation = compiled.grammar, compiled.budget, compiled.grammar.scope.lexicon.notation
+    grammar, budget = compiled.grammar, compiled.budget
     if grammar.model is None:
         raise error("no-model", "a derivation needs a grammar to pick each winner", hint="add a `rank` line")
     if any(member.evaluator is None for member in grammar.members):
         raise error("not-serial", "marks that are typed by hand cannot follow a derivation past its first pass")
     waiting = [grammar.inputs[origin] for origin in origins]
-    inputs, number, spent = grammar.scope.lexicon.arrays(waiting), 0, 0
-    known = {(origins[t], _state(inputs, column)): t for column, t in enumerate(inputs.tableau.tolist())}
+    inputs, sources, keys = grammar.scope.lexicon.arrays(waiting), np.array(origins, np.int64), FormKeys()
+    known = dict(zip(keys.of(inputs, sources[inputs.tableau]), inputs.tableau.tolist(), strict=True))
     passes: list[Pass] = []
+    number = spent = 0
     while waiting:
         number += 1
         candidates = candidates_of(grammar, inputs, budget)
@@ -60,36 +65,117 @@ def derive(compiled: Compiled, origins: Sequence[int]) -> list[Pass]:
             raise error(
                 "too-many-candidates", message, hint="ties multiply the branches; rank a constraint to break them"
             )
-        tableaux, _ = generated_tableaux(grammar.only(waiting), candidates, budget)
-        best = np.flatnonzero(winners(grammar.model, tableaux))
-        following, base = as_inputs(candidates, best), len(passes) + len(waiting)
-        fresh: list[int] = []
-        for tableau, places in enumerate(np.split(np.arange(len(best)), np.searchsorted(best, tableaux.offsets[1:-1]))):
-            onward = []
-            for place in places.tolist():
-                onward.append(known.setdefault((origins[tableau], _state(following, place)), base + len(fresh)))
-                fresh += [place] * (onward[-1] == base + len(fresh))
-            bare = [
-                _state(each, n, ("syllable", "role"))
-                for each, n in ((following, places[0]), (inputs, candidates.variant[best[places[0]]]))
-            ]
-            won, converged = tuple(best[places].tolist()), set(onward) == {len(passes)}
-            silent = number == 1 and not converged and bare[0] == bare[1]
-            passes.append(
-                Pass(origins[tableau], number, tableaux, tableau, won, converged, candidates, tuple(onward), silent)
-            )
-        owners, inputs = tableaux.owner[best[fresh]].tolist(), as_inputs(candidates, best[fresh])
-        labels = spell(audible(inputs.forms, notation.alphabet, ()), notation) if fresh else []
-        waiting = [waiting[owner]._replace(label=f"/{label}/") for owner, label in zip(owners, labels, strict=True)]
-        origins = [origins[owner] for owner in owners]
+        now, first = _evaluated(compiled, waiting, candidates), len(passes)
+        onward, fresh = _onward(now, sources, keys, known, first + len(waiting))
+        passes += _passes(now, sources, number, first, onward)
+        owners = now.tableaux.owner[now.best]
+        for origin in np.unique(sources[owners[onward < first + owners]]).tolist():
+            if np.count_nonzero(sources == origin) > MANY_BRANCHES:
+                refuse_cycle(compiled, passes, origin)
+        if (grown := _free_growth(now, onward == first + owners, fresh)) is not None:
+            _refuse_endless(compiled, grammar.inputs[sources[now.tableaux.owner[grown]]], now, grown)
+        owners, inputs = now.tableaux.owner[fresh], as_inputs(candidates, fresh)
+        notation = grammar.scope.lexicon.notation
+        labels = spell(audible(inputs.forms, notation.alphabet, ()), notation) if len(fresh) else []
+        waiting = [waiting[t]._replace(label=f"/{label}/") for t, label in zip(owners.tolist(), labels, strict=True)]
+        sources = sources[owners]
     return passes
+
+
+def _evaluated(compiled: Compiled, waiting: Sequence[Input], candidates: Candidates) -> _Round:
+    grammar = compiled.grammar
+    assert grammar.model is not None
+    tableaux, _ = generated_tableaux(grammar.only(waiting), candidates, compiled.budget)
+    return _Round(candidates, tableaux, np.flatnonzero(winners(grammar.model, tableaux)))
+
+
+def _onward(
+    now: _Round, sources: Indices, keys: FormKeys, known: dict[bytes, int], unused: int
+) -> tuple[Indices, Indices]:
+    """Return the pass that each winner leads to, and the winners that begin new ones, numbered from `unused`."""
+    following, origins = as_inputs(now.candidates, now.best), sources[now.tableaux.owner[now.best]]
+    # Most winners repeat another branch's, so they are merged as arrays before any is looked up.
+    tables = [origins[None], *following.morphemes.values(), following.base["source"], *following.forms.planes.values()]
+    twins = first_alike(rows_of(tables), len(now.best))
+    places = np.flatnonzero(twins == np.arange(len(twins)))
+    distinct = keys.of(as_inputs(now.candidates, now.best[places]), origins[places])
+    onward = np.zeros(len(twins), np.int64)
+    fresh: list[int] = []
+    for place, key in zip(places.tolist(), distinct, strict=True):
+        if key not in known:
+            known[key] = unused + len(fresh)
+            fresh.append(place)
+        onward[place] = known[key]
+    return onward[twins], now.best[fresh]
+
+
+def _passes(now: _Round, sources: Indices, number: int, first: int, onward: Indices) -> list[Pass]:
+    bounds = np.searchsorted(now.best, now.tableaux.offsets)
+    unaltered = _only_syllabified(now, now.best[bounds[:-1]]) if number == 1 else set()
+    best, targets, passes = now.best.tolist(), onward.tolist(), []
+    for t, (origin, (start, end)) in enumerate(zip(sources.tolist(), pairwise(bounds.tolist()), strict=True)):
+        won, leads = tuple(best[start:end]), tuple(targets[start:end])
+        converged = leads.count(first + t) == len(leads)
+        silent = t in unaltered and not converged
+        passes.append(Pass(origin, number, now.tableaux, t, won, converged, now.candidates, leads, silent))
+    return passes
+
+
+def _only_syllabified(now: _Round, chosen: Indices) -> set[int]:
+    """Given a winner of each tableau, return the tableaux in which it is the input but for its syllables."""
+    keys, inputs = FormKeys(ignoring=("syllable", "role")), now.candidates.inputs
+    before = keys.of(inputs, inputs.tableau)
+    after = keys.of(as_inputs(now.candidates, chosen), now.tableaux.owner[chosen])
+    return {t for t, variant in enumerate(now.candidates.variant[chosen].tolist()) if before[variant] == after[t]}
+
+
+def _growth(now: _Round, chosen: Indices) -> Indices:
+    """Return how many terminals each of these candidates has beyond those of its input."""
+    candidates = now.candidates
+    before = candidates.inputs.forms.lengths[candidates.variant[chosen]]
+    return np.asarray(candidates.forms.lengths[chosen].astype(np.int64) - before)
+
+
+def _free_growth(now: _Round, unchanged: Bools, fresh: Indices) -> int | None:
+    """Return a new winner that is longer than its input, although the unchanged form wins too."""
+    owner = now.tableaux.owner
+    tied = fresh[np.isin(owner[fresh], owner[now.best[unchanged]])]
+    longer = tied[_growth(now, tied) > 0]
+    return int(longer[0]) if len(longer) else None
+
+
+def _refuse_endless(compiled: Compiled, given: Input, now: _Round, grown: int) -> None:
+    """Follow one branch while it lengthens. If it outgrows the limit, so must the derivation, after far more work."""
+    example = f"{now.tableaux.inputs[now.tableaux.owner[grown]]} -> [{now.tableaux.labels.form(grown)}]"
+    while now.candidates.forms.lengths[grown] < MAX_TERMINALS:
+        inputs = as_inputs(now.candidates, np.array([grown]))
+        now = _evaluated(compiled, [given], candidates_of(compiled.grammar, inputs, compiled.budget))
+        longer = now.best[_growth(now, now.best) > 0]
+        if not len(longer):
+            return
+        grown = int(longer[0])
+    message = (
+        f"the derivation of {given.label} keeps growing, up to the limit of {MAX_TERMINALS} terminals: "
+        f"no constraint stops an insertion such as {example}"
+    )
+    hint = "add a faithfulness constraint against insertion, such as DEP(segment), and rank it"
+    raise error("endless", message, given.span, hint)
 
 
 def cycle(passes: Sequence[Pass], origin: int) -> list[str]:
     """Return the forms of a loop in one input's derivation, if it has one."""
-    graph = {index: set(each.onward) - {index} for index, each in enumerate(passes) if each.origin == origin}
+    mine = {index: each.onward for index, each in enumerate(passes) if each.origin == origin}
+    if all(min(onward) >= index for index, onward in mine.items()):
+        return []
     try:
-        TopologicalSorter(graph).prepare()
+        TopologicalSorter({index: set(onward) - {index} for index, onward in mine.items()}).prepare()
     except CycleError as loop:
         return [passes[index].tableaux.inputs[passes[index].tableau] for index in reversed(loop.args[1])]
     return []
+
+
+def refuse_cycle(compiled: Compiled, passes: Sequence[Pass], origin: int) -> None:
+    if loop := cycle(passes, origin):
+        given = compiled.grammar.inputs[origin]
+        message = f"the derivation of {given.label} goes round in a circle: {' -> '.join(loop)}"
+        raise error("cycle", message, given.span, "a faithfulness constraint against that edit would stop it")
