@@ -26,8 +26,10 @@ def order_shares(marks: Array, groups: Indices, above: Bools) -> Floats:
             batches += np.array_split(batch, min(len(batch), 8))
         else:
             alone.append(int(batch[0]))
-    for rows in (np.arange(starts[group], starts[group] + sizes[group]) for group in alone):
-        search.limit = len(search.known) + MAX_STATES
+    for group in alone:
+        rows = np.arange(starts[group], starts[group] + sizes[group])
+        # Where the bit sets were too many, only a tableau whose parts look alike can be solved, and that takes few.
+        search.limit = len(search.known) + (MAX_STATES // 50 if narrow[group] else MAX_STATES)
         shares[rows] = search.shares(marks[rows], above if above.any() else None)
     return shares
 
@@ -85,7 +87,7 @@ class _Search:
             if len(self.known) > self.limit:
                 raise error(
                     "too-many-orders",
-                    f"the orders within one stratum filter a tableau in more than {MAX_STATES:,} ways",
+                    "the orders within one stratum cannot be counted: they filter a tableau in more ways than the limit",
                     hint="rank some of those constraints with >>, or give them equal values in `model stochastic-ot`",
                 )
             self.known[key] = self._split(marks, above)

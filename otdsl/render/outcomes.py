@@ -17,7 +17,8 @@ from otdsl.tableaux import Observations, Tableaux
 class Outcomes:
     """Arrays are by candidate, through all tableaux. The model is run only on the tableaux `among`, if given.
 
-    The forms of `expected` stand in for observed ones in the tableaux that have no data.
+    The forms of `expected` stand in for observed ones in the tableaux that have no data. Without `count_orders`,
+    a ranking's tableau says who can win but not how often, which is quick for any stratum.
     """
 
     def __init__(
@@ -30,10 +31,12 @@ class Outcomes:
         among: Sequence[int] | None = None,
         seed: int = 0,
         samples: int = predict.SAMPLES,
+        count_orders: bool = True,
     ) -> None:
         self.tableaux, self.model, self.observations, self.expected = tableaux, model, observations, expected
         self.among = np.arange(len(tableaux)) if among is None else np.unique(np.asarray(among, np.int64))
         self.seed, self.samples = seed, samples
+        self.count_orders = count_orders
 
     @cached_property
     def _part(self) -> tuple[Tableaux, Indices | slice]:
@@ -142,9 +145,11 @@ class Outcomes:
         return np.arange(rows.start, rows.stop)[flags[rows]]
 
     def varies(self, tableau: int) -> bool:
-        """Say whether the outcome is a matter of chance, other than by a tie."""
+        """Say whether the outcome is a matter of chance, other than by a tie, and so has probabilities to show."""
         if self.stochastic or is_weighted(self.model):
             return self.stochastic
+        if not self.count_orders:
+            return False
         marks = self.tableaux.marks[self.flagged(tableau, self.winners)]
         return bool((marks != marks[:1]).any())
 
