@@ -1,20 +1,21 @@
 """Layouts as a Word document. python-docx has no calls for borders or shading, so tables are written as its XML."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from html import escape
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import docx
-from docx.oxml import parse_xml
-from docx.oxml.ns import nsdecls
 from docx.shared import Inches, Pt
 
-from otdsl.render.layout import Column, Layout, one_line
+from otdsl.render.layout import Cell, Column, Layout, one_line
 from otdsl.render.typography import PAGE_WIDTH, Panel, heading_width, name_pieces, panels, word_case
 
 FONT = "Times New Roman"  # it has the IPA, and everyone has it
 _RULES = {"solid": "single", "dashed": "dashSmallGap", "double": "double", "none": "nil"}
 _SMALL = '<w:sz w:val="17"/>'
+_BODY = "word/document.xml"
 
 
 def _twips(points: float) -> int:
@@ -39,6 +40,13 @@ def _cell(
     )
     size = f'<w:tcW w:w="{_twips(width)}" w:type="dxa"/>' + f'<w:gridSpan w:val="{span}"/>' * (span > 1)
     return f"<w:tc><w:tcPr>{size}<w:tcBorders>{borders}</w:tcBorders>{more}</w:tcPr>{body}</w:tc>"
+
+
+@lru_cache(4096)
+def _marks(cell: Cell, centred: bool, width: float, left: str, right: str) -> str:
+    text = _paragraph(_run(cell.text), "center" if centred else "right")
+    shade = '<w:shd w:val="clear" w:color="auto" w:fill="D9D9D9"/>' if cell.shaded else ""
+    return _cell(text, width, left, right, more=shade)
 
 
 def _heading(column: Column, turned: bool) -> str:
@@ -78,9 +86,7 @@ def _rows(panel: Panel, stubs: list[float]) -> Iterator[str]:
         edges = ["solid", *["none"] * (len(stubs) - 1), rules[0]]
         cells = [_cell(text, stubs[k], edges[k], edges[k + 1]) for k, text in enumerate(texts)]
         for k, (column, cell) in enumerate(zip(layout.columns, row.cells, strict=True)):
-            text = _paragraph(_run(cell.text), "center" if column.constraint else "right")
-            shade = '<w:shd w:val="clear" w:color="auto" w:fill="D9D9D9"/>' * cell.shaded
-            cells.append(_cell(text, panel.widths[k], rules[k], rules[k + 1], more=shade))
+            cells.append(_marks(cell, column.constraint, panel.widths[k], rules[k], rules[k + 1]))
         yield f"<w:trPr><w:cantSplit/></w:trPr>{''.join(cells)}"
 
 
@@ -108,10 +114,28 @@ def write(layouts: Sequence[Layout], legend: Sequence[str], title: str, fragment
     about.title, about.author, about.comments = one_line(title)[:255], "", ""
     section.left_margin = section.right_margin = Inches(1)
     font.name, font.size = FONT, Pt(10)
-    end = document.element.body.sectPr
-    for block in [*(_tableau(panel) for layout in layouts for panel in panels(layout, PAGE_WIDTH)), _note(legend)]:
-        for element in list(parse_xml(f"<w:body {nsdecls('w')}>{block}</w:body>")):
-            end.addprevious(element)
+    empty = io.BytesIO()
+    document.save(empty)
+    return _filled(empty, _blocks(layouts, legend))
+
+
+def _blocks(layouts: Sequence[Layout], legend: Sequence[str]) -> Iterator[str]:
+    for layout in layouts:
+        yield from map(_tableau, panels(layout, PAGE_WIDTH))
+    yield _note(legend)
+
+
+def _filled(empty: io.BytesIO, blocks: Iterable[str]) -> bytes:
+    """Copy a document, with these blocks as its body. As one tree of XML, large tableaux would take gigabytes."""
     saved = io.BytesIO()
-    document.save(saved)
+    with ZipFile(empty) as source, ZipFile(saved, "w", ZIP_DEFLATED) as target:
+        for name in source.namelist():
+            if name != _BODY:
+                target.writestr(name, source.read(name))
+        start, section, end = source.read(_BODY).partition(b"<w:sectPr")
+        with target.open(_BODY, "w") as body:
+            body.write(start)
+            for block in blocks:
+                body.write(block.encode())
+            body.write(section + end)
     return saved.getvalue()
