@@ -1,20 +1,22 @@
 """`otdsl typology`: every language that the constraints can give on a file's inputs."""
 
+import io
 import json
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from otdsl.analysis import Analysis
 from otdsl.api.result import Result
 from otdsl.diagnostics import error, unknown, warning
-from otdsl.formats.spreadsheet import write_csv
+from otdsl.formats.spreadsheet import write_cell
 from otdsl.formats.typed import numbered
 from otdsl.logic.fred import erc_json
-from otdsl.render.typology import Account, conditions_text, output_text
+from otdsl.render.typology import Account, conditions_texts, output_text
 from otdsl.saving import is_stream, write_file
 
 if TYPE_CHECKING:
@@ -29,6 +31,16 @@ def output_format(path: str | Path) -> str:
         hint = "end its name in .txt or .json for the whole result, or in .csv for a table of the languages"
         raise error("unknown-format", f"cannot tell what to write to {path}", hint=hint)
     return ending
+
+
+class _Row(NamedTuple):
+    """A language in the table of languages."""
+
+    number: int
+    rankings: int | None
+    share: float | None
+    conditions: str
+    outputs: list[int]
 
 
 class Surveyed(Result):
@@ -106,19 +118,34 @@ class Surveyed(Result):
     def content(self) -> dict[str, Any]:
         return self._about() | {"languages": list(self._languages())}
 
+    def _titles(self) -> list[str]:
+        return numbered(["language", "rankings", "share", "conditions", *self.analysis.tableaux.inputs])
+
+    def _rows(self) -> Iterator[_Row]:
+        survey = self.survey
+        members = [survey.members(language) for language in range(len(survey))]
+        texts = conditions_texts(survey, [grammar for grammars in members for grammar in grammars])
+        for number, (grammars, outputs) in enumerate(zip(members, survey.outputs, strict=True), 1):
+            count = survey.rankings(grammars)
+            share = None if count is None else count / survey.ranked.total
+            yield _Row(number, count, share, " | ".join(islice(texts, len(grammars))), outputs.tolist())
+
     def records(self) -> list[dict[str, Any]]:
         """One row for each language, with a column for each input."""
-        survey, names = self.survey, self.analysis.tableaux.names
-        keys = numbered(["language", "rankings", "share", "conditions", *self.analysis.tableaux.inputs])
-        text, rows = cache(lambda output: output_text(survey, output)), []
-        for language in range(len(survey)):
-            grammars = survey.members(language)
-            conditions = " | ".join(conditions_text(survey, grammar, names) for grammar in grammars)
-            outputs = map(text, survey.outputs[language].tolist())
-            rows.append(
-                dict(zip(keys, (language + 1, *self._share(grammars).values(), conditions, *outputs), strict=True))
-            )
-        return rows
+        titles, text = self._titles(), cache(lambda output: output_text(self.survey, output))
+        return [dict(zip(titles, (*figures, *map(text, outputs)), strict=True)) for *figures, outputs in self._rows()]
+
+    def _csv(self) -> bytes:
+        """The same table, with no record kept and each form quoted only once, since there may be a million rows."""
+        cell = cache(lambda output: write_cell(output_text(self.survey, output)))
+        table = io.BytesIO()
+        with io.TextIOWrapper(table, "utf-8", "backslashreplace", newline="") as lines:
+            lines.write(",".join(map(write_cell, self._titles())) + "\n")
+            for number, count, share, conditions, outputs in self._rows():
+                figures = "," if count is None else f"{count},{share}"
+                lines.write(f"{number},{figures},{write_cell(conditions)},{','.join(map(cell, outputs))}\n")
+            lines.flush()
+            return table.getvalue()
 
     def __rich__(self) -> "RenderableType":
         from rich.console import Group
@@ -132,12 +159,14 @@ class Surveyed(Result):
         if to == "json":
             return json.dumps(self.to_json(), ensure_ascii=False) + "\n"
         if to == "csv":
-            return write_csv(self.records())
+            return self._csv().decode()
         raise unknown("format", to, ("txt", "json", "csv"))
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: str | Path, *, force: bool = False) -> None:
         """Write the same to a file, whose ending tells the format."""
-        write_file(path, self.export(output_format(path)), inputs=self.analysis.files)
+        to = output_format(path)
+        content = self._csv() if to == "csv" else self.export(to)
+        write_file(path, content, inputs=self.analysis.files, force=force)
 
 
 def typology(

@@ -1,5 +1,6 @@
 """Factorial typology: every language that some ranking gives. Candidates with identical marks count as one."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -10,10 +11,13 @@ from otdsl.arrays import Array, Bools, Indices, Marks
 from otdsl.logic.bounding import contenders, same_rows
 from otdsl.logic.counting import count_rankings
 from otdsl.logic.fred import Erc, ercs_of, essential, fred
+from otdsl.logic.fred_arrays import MOST_CONSTRAINTS, MOST_ERCS, skeletal_bases
 from otdsl.logic.orders import count_orders, dominance
 from otdsl.logic.pairs import compare, fixed_pairs
 from otdsl.logic.states import MOST_LANGUAGES, check_size, list_winners, search
 from otdsl.tableaux import Tableaux
+
+BLOCK = 2048  # languages whose conditions are found together
 
 
 def distinct_among(tableaux: Tableaux, chosen: Bools) -> Indices:
@@ -38,6 +42,34 @@ class Typology:
         """Return the Skeletal Basis of the rankings that give this language."""
         demands = map(self._demands.__getitem__, self.outputs[language].tolist())
         return [(row.winners, row.skeletal) for row in fred(chain(self._fixed, *demands))]
+
+    def conditions_of(self, languages: Indices) -> Iterator[list[Erc]]:
+        """Yield the `conditions` of each of these languages, several times faster where they are many."""
+        for start in range(0, len(languages), BLOCK):
+            block = languages[start : start + BLOCK]
+            if (ercs := self._erc_arrays(block)) is None:
+                yield from map(self.conditions, block.tolist())
+            else:
+                yield from skeletal_bases(ercs[:, :, 0], ercs[:, :, 1])
+
+    def _erc_arrays(self, languages: Indices) -> Array | None:
+        """Return ERCs × languages × their Ws and Ls, or None if they are too many or too wide for arrays."""
+        size = len(self.tableaux.constraints)
+        if size > MOST_CONSTRAINTS:
+            return None
+        dtype = np.min_scalar_type(2**size - 1)
+        parts = [np.array(self._fixed, dtype).reshape(-1, 1, 2).repeat(len(languages), axis=1)]
+        total = len(self._fixed)
+        for outputs in self.outputs[languages].T:
+            distinct, places = np.unique(outputs, return_inverse=True)
+            demands = [self._demands[output] for output in distinct.tolist()]
+            longest = max(map(len, demands))
+            total += longest
+            if total > MOST_ERCS:
+                return None
+            table = np.array([ercs + [(0, 0)] * (longest - len(ercs)) for ercs in demands], dtype)
+            parts.append(table.reshape(len(demands), longest, 2)[places].swapaxes(0, 1))
+        return np.concatenate(parts)
 
     @cached_property
     def _fixed(self) -> list[Erc]:

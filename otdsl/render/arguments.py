@@ -1,6 +1,7 @@
 """Ranking arguments in words and in small comparative tableaux."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 import numpy as np
 from rich.console import RenderableType
@@ -25,15 +26,26 @@ def sentence(erc: Erc, names: Sequence[str], over: str = ">>") -> str:
     return f"{' or '.join(higher)} {over} {', '.join(lower)}"
 
 
+class Sentences:
+    """Writes ERCs on one line. Single constraints that dominate the same ones share a clause: A, B >> C."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._any = cache(lambda bits: " or ".join(names[c] for c in members(bits)))
+        self._over = cache(lambda bits: " >> " + ", ".join(names[c] for c in members(bits)))
+
+    def of(self, ercs: Iterable[Erc]) -> str:
+        clauses: dict[Erc, str] = {}
+        for winners, losers in ercs:
+            key = (winners, losers) if winners.bit_count() > 1 else (0, losers)
+            if key in clauses:
+                clauses[key] += ", " + self._any(winners)
+            else:
+                clauses[key] = self._any(winners)
+        return "; ".join([higher + self._over(losers) for (_, losers), higher in clauses.items()])
+
+
 def sentences(ercs: Iterable[Erc], names: Sequence[str]) -> str:
-    """Write ERCs on one line. Single constraints that dominate the same ones share a clause: A, B >> C."""
-    clauses: dict[Erc, list[str]] = {}
-    for winners, losers in ercs:
-        clauses.setdefault((winners * (winners.bit_count() > 1), losers), []).extend(names[c] for c in members(winners))
-    return "; ".join(
-        f"{(' or ' if either else ', ').join(higher)} >> {', '.join(names[c] for c in members(losers))}"
-        for (either, losers), higher in clauses.items()
-    )
+    return Sentences(names).of(ercs)
 
 
 def proof_layout(argument: Argument, tableaux: Tableaux) -> Layout | None:

@@ -11,7 +11,7 @@ from otdsl.arrays import Bools
 from otdsl.formats.typed import counted
 from otdsl.logic.survey import Survey
 from otdsl.logic.universals import MOST_CLASSES
-from otdsl.render.arguments import DISJUNCTION, sentences
+from otdsl.render.arguments import DISJUNCTION, Sentences
 from otdsl.render.layout import one_line
 from otdsl.render.learning import percent
 from otdsl.render.listing import Listing
@@ -24,12 +24,18 @@ def output_text(survey: Survey, output: int) -> str:
     return " ~ ".join(survey.forms(output, survey.collapsed))
 
 
-def conditions_text(survey: Survey, grammar: int, names: Sequence[str]) -> str:
-    if grammar < len(survey.ranked.outputs):
-        return sentences(survey.ranked.conditions(grammar), names) or "any ranking"
-    assert survey.weights is not None
-    weights = sorted(zip(survey.weights[grammar].tolist(), names, strict=True), key=lambda pair: -pair[0])
-    return "no ranking; weights such as " + ", ".join(f"{name} {weight}" for weight, name in weights)
+def conditions_texts(survey: Survey, grammars: Sequence[int]) -> Iterator[str]:
+    """Yield, for each of these grammars, the rankings that give it, or weights if none does."""
+    names, ranked = survey.tableaux.names, len(survey.ranked.outputs)
+    conditions = survey.ranked.conditions_of(np.array([g for g in grammars if g < ranked], np.int64))
+    sentences = Sentences(names)
+    for grammar in grammars:
+        if grammar < ranked:
+            yield sentences.of(next(conditions)) or "any ranking"
+        else:
+            assert survey.weights is not None
+            weights = sorted(zip(survey.weights[grammar].tolist(), names, strict=True), key=lambda pair: -pair[0])
+            yield "no ranking; weights such as " + ", ".join(f"{name} {weight}" for weight, name in weights)
 
 
 class Account:
@@ -104,15 +110,15 @@ class Account:
         yield Text("  " + " ".join(notes), "dim")
 
     def _conditions(self) -> Iterator[Part]:
-        names, rows = self.tableaux.names, []
         yield self._heading("Ranking conditions")
-        for language in self.shown:
-            grammars = self.survey.members(language)
-            shown = grammars[: self._most(len(grammars), MOST_GRAMMARS)]
-            rows += [
-                ["or" if k else str(language + 1), conditions_text(self.survey, g, names)] for k, g in enumerate(shown)
-            ]
-            rows += [["or", f"… {len(grammars) - len(shown):,} more"]] * (len(shown) < len(grammars))
+        members = [self.survey.members(language) for language in self.shown]
+        listed = [grammars[: self._most(len(grammars), MOST_GRAMMARS)] for grammars in members]
+        texts, rows = conditions_texts(self.survey, [g for shown in listed for g in shown]), []
+        for language, grammars, shown in zip(self.shown, members, listed, strict=True):
+            rows.append([str(language + 1), next(texts)])
+            rows += [["or", next(texts)] for _ in shown[1:]]
+            if len(shown) < len(grammars):
+                rows.append(["or", f"… {len(grammars) - len(shown):,} more"])
         yield Listing([], rows, right=(0,))
         if any(" or " in conditions for _, conditions in rows):
             yield Text(f"  {DISJUNCTION}", "dim")
