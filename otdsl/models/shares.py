@@ -87,7 +87,7 @@ class _Search:
             if len(self.known) > self.limit:
                 raise error(
                     "too-many-orders",
-                    "the orders within one stratum cannot be counted: they filter a tableau in more ways than the limit",
+                    "the orders within one stratum cannot be counted: they filter a tableau in too many ways",
                     hint="rank some of those constraints with >>, or give them equal values in `model stochastic-ot`",
                 )
             self.known[key] = self._split(marks, above)
