@@ -89,6 +89,12 @@ class Tableaux:
         """The tableau of each candidate."""
         return np.repeat(np.arange(len(self)), np.diff(self.offsets))
 
+    @cached_property
+    def first_with_input(self) -> Indices:
+        """For each tableau, the first that has the same input."""
+        first: dict[str, int] = {}
+        return np.array([first.setdefault(label, tableau) for tableau, label in enumerate(self.inputs)], np.int64)
+
     def rows(self, tableau: int) -> slice:
         return slice(int(self.offsets[tableau]), int(self.offsets[tableau + 1]))
 

@@ -5,6 +5,7 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -12,9 +13,20 @@ from otdsl.diagnostics import OtdslError, Span, error
 
 Sheets = Iterator[tuple[str, Iterable[Iterable[object]]]]
 MOST_CELLS = 50_000_000  # blank ones too, since the reader fills the whole rectangle
+MOST_SPARSE_CELLS = 1_000_000  # of a sheet in which not one cell in a hundred is filled
 _FAILED = re.compile(rb'(<c [^<>]*?\bt=")e"')
 _FAILED_ODS = b'office:string-value="" calcext:value-type="error"'
 _UNCALCULATED = re.compile(rb'<c (r="\w+")(?![^<>]*t="str")[^<>]*><f\b[^<>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>')
+_ODS_CELL = re.compile(rb"<table:(?:covered-)?table-cell[^>]*")
+_ODS_REPEATS = re.compile(rb'-repeated="(\d+)"')
+
+
+class Extent(NamedTuple):
+    """The rectangle from a sheet's corner that holds all its filled cells, and how many those are."""
+
+    height: int
+    width: int
+    filled: int
 
 
 def read_workbook(path: Path, data: bytes, most_bytes: int, span: Span | None) -> dict[str, list[str]]:
@@ -58,18 +70,16 @@ def _checked(path: Path, data: bytes, most_bytes: int, span: Span | None) -> byt
     changed: dict[str, bytes] = {}
     for name in [name for name in packed.namelist() if re.fullmatch(r"xl/worksheets/[^/]*\.xml", name)]:
         xml = packed.read(name)
-        cells = re.findall(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>', xml)
-        letters = max((column for column, _ in cells), key=lambda column: (len(column), column), default=b"A")
-        width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
-        if cells and width * int(cells[-1][1]) > MOST_CELLS:
-            message = f"a sheet of {path} reaches column {letters.decode()} and row {int(cells[-1][1])}"
-            hint = "delete any stray cell far from the table, or save the table as text"
-            raise error("file-too-large", f"{message}, past the limit of {MOST_CELLS:,} cells", span, hint)
+        _check_extent(path, _xlsx_extent(xml), span)
         if b' t="e"' in xml or b"<f" in xml:
             shown = _UNCALCULATED.sub(rb'<c \1 t="str"><v>#UNCALCULATED</v></c>', _FAILED.sub(rb'\1str"', xml))
             changed |= {name: shown} if shown != xml else {}
-    if "content.xml" in packed.namelist() and _FAILED_ODS in (xml := packed.read("content.xml")):
-        changed["content.xml"] = xml.replace(_FAILED_ODS, b'office:string-value="#ERROR"')
+    if "content.xml" in packed.namelist():
+        xml = packed.read("content.xml")
+        for extent in _ods_extents(xml):
+            _check_extent(path, extent, span)
+        if _FAILED_ODS in xml:
+            changed["content.xml"] = xml.replace(_FAILED_ODS, b'office:string-value="#ERROR"')
     if not changed:
         return data
     copy = io.BytesIO()
@@ -79,5 +89,67 @@ def _checked(path: Path, data: bytes, most_bytes: int, span: Span | None) -> byt
     return copy.getvalue()
 
 
+def _xlsx_extent(xml: bytes) -> Extent:
+    cells = re.findall(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>', xml)
+    if not cells:
+        return Extent(0, 0, 0)
+    last_column = max((column for column, _ in cells), key=lambda column: (len(column), column))
+    width = 0
+    for letter in last_column:
+        width = 26 * width + letter - ord("A") + 1
+    return Extent(int(cells[-1][1]), width, len(cells))
+
+
+def _ods_extents(xml: bytes) -> Iterator[Extent]:
+    """Yield the extent of each sheet. One tag may stand for a million equal rows, so the file's size tells nothing."""
+    for sheet in re.split(rb"<table:table[ >]", xml)[1:]:
+        rows_seen = height = width = filled = 0
+        for row in sheet.split(b"<table:table-row")[1:]:
+            row_tag, _, cells = row.partition(b">")
+            if row_tag.startswith((b"s", b"-group")):
+                continue
+            rows_seen += _repeats(row_tag)
+            columns_seen = 0
+            for cell_tag in _ODS_CELL.findall(cells):
+                columns_seen += _repeats(cell_tag)
+                if b"value-type" in cell_tag:
+                    height = rows_seen
+                    width = max(width, columns_seen)
+                    filled += 1
+        yield Extent(height, width, filled)
+
+
+def _repeats(tag: bytes) -> int:
+    found = _ODS_REPEATS.search(tag)
+    return int(found[1]) if found else 1
+
+
+def _check_extent(path: Path, extent: Extent, span: Span | None) -> None:
+    size = extent.height * extent.width
+    if size > MOST_CELLS:
+        fault = f"past the limit of {MOST_CELLS:,} cells"
+    elif size > max(MOST_SPARSE_CELLS, 100 * extent.filled):
+        fault = "though nearly all of it is empty"
+    else:
+        return
+    message = f"a sheet of {path} reaches column {_letters(extent.width)} and row {extent.height}, {fault}"
+    hint = "delete any stray cell far from the table, or save the table as text"
+    raise error("file-too-large", message, span, hint)
+
+
+def _letters(column: int) -> str:
+    """Return a spreadsheet's name for a column: A for 1, and AA for 27."""
+    letters = ""
+    while column:
+        column, last = divmod(column - 1, 26)
+        letters = chr(ord("A") + last) + letters
+    return letters
+
+
 def _text(value: object) -> str:
-    return repr(value).removesuffix(".0") if isinstance(value, float) else str(value).replace("\0", "")
+    if not isinstance(value, float):
+        return str(value).replace("\0", "")
+    text = repr(value).removesuffix(".0")
+    if value >= 1 and re.fullmatch(r"\d{1,3}\.\d{3}", text):
+        return text + "0"  # the cell is a number, so its point is not one between thousands
+    return text

@@ -7,9 +7,11 @@ from otdsl.analysis import Analysis
 from otdsl.api.learned import Learned
 from otdsl.diagnostics import Diagnostic, OtdslError, error, warning
 from otdsl.learn.choose import choose_learner
+from otdsl.learn.classes import guessed_classes
 from otdsl.learn.jobs import Job, Progress, run_on_threads, split_groups
 from otdsl.learn.registry import GROUP, RUNS, find_learner, options_of, read_settings, read_values
 from otdsl.learn.settings import text_of
+from otdsl.learn.uninformative import find_uninformative
 from otdsl.syntax.tree import Learn, Setting
 
 Given = Mapping[str, object] | Iterable[str] | str
@@ -97,6 +99,28 @@ def _refuse_unfit(analysis: Analysis) -> None:
         raise error("no-constraints", f"{analysis.name} has no constraints to rank or weigh")
 
 
+def _uninformative(analysis: Analysis) -> list[Diagnostic]:
+    """Say which tableaux teach nothing, unless reading the file has said so. Refuse data in which none teaches."""
+    tests = set(analysis.predicted)
+    if analysis.expected is not None:
+        tests.update(analysis.expected.tableau.tolist())
+    found = find_uninformative(analysis.tableaux, analysis.observations, tests)
+    if not found.size:
+        return []
+    note = found.warning()
+    if set(analysis.observations.tableau.tolist()) <= set(found.unrivalled.tolist()):
+        raise error("no-data", f"no observed form in {analysis.name} has a rival. {note.message}", hint=note.hint)
+    return [] if note in analysis.warnings else [note]
+
+
+def _refuse_empty_guess(job: Job) -> None:
+    classes = guessed_classes(job.learner, job.combinations, job.tableaux.constraints)
+    if classes is not None and not classes["faithfulness"]:
+        message = f"{job.learner} needs to know which constraints are faithfulness, and no name here looks like one"
+        hint = 'list them, as in --faithfulness "A,B"; if there are none, write --faithfulness none'
+        raise error("no-faithfulness", message, hint=hint)
+
+
 def plan_learning(
     analysis: Analysis,
     learner: str | None = None,
@@ -119,6 +143,8 @@ def plan_learning(
     first = combinations[0]
     groups = split_groups(analysis.observations, first.get(GROUP), first.span(GROUP))
     job = Job(learner, combinations, tableaux, groups, analysis.predicted)
+    _refuse_empty_guess(job)
+    notes += _uninformative(analysis)
     if job.repeats < first[RUNS]:
         notes.append(warning("one-run", f"{learner} draws no random numbers, so it runs only once"))
     return Plan(analysis, job, reason, (*analysis.warnings, *notes, *_without_effect(job)))

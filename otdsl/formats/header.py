@@ -1,4 +1,4 @@
-"""Finding a table's header, below any title, and what each of its columns holds."""
+"""Finding a table's header, below any title, and the columns that hold its inputs, candidates and frequencies."""
 
 import re
 from itertools import islice, zip_longest
@@ -6,31 +6,63 @@ from typing import NamedTuple
 
 from otdsl.diagnostics import OtdslError, error
 from otdsl.files import Sheet
-from otdsl.formats.numbers import read_frequency, read_mark
+from otdsl.formats.numbers import is_number, read_frequency, read_mark
 
 LAYOUT = "the columns are input, candidate, frequency, and one for each constraint, with its name in the first row"
 MOST_TITLE_ROWS = 100
 _INPUT = re.compile(r"(?i)inputs?|urs?|underlying[ _.]?\w*")
 _OUTPUT = re.compile(r"(?i)outputs?|cand(?:idates?)?|srs?|surface[ _.]?\w*|forms?")
-_FREQUENCY = re.compile(
-    r"(?i)(?:.*[ _.])?(?:fr[eé][qck]\w*|counts?|prob\w*|prop(?:ortions?)?|percent\w*|obs(?:erved|ervations?)?|tokens?"
-    r"|wins?|winners?|optim(?:al|um)|attested|ratings?|responses?)(?:[ _.(].*)?|weight|rate|[fnp#%]"
+_OVERT = re.compile(r"(?i)overt(?:[ _.]?forms?)?")
+_HIDDEN = re.compile(r"(?i)hidden(?:[ _.]?struct\w*)?|hr")
+_TABLEAU_WEIGHT = re.compile(r"(?i)(?:tab(?:leau)?|input)[ _.]?(?:prob(?:ability)?|weight|freq(?:uency)?|count)")
+_FREQUENCY = re.compile(r"(?i)freq(?:uency|uencies)?\.?|counts?")
+_PROBABILITY = re.compile(r"(?i)(?:obs(?:erved)?[ _.])?prob(?:ability)?")
+# These could be a constraint's name, so they count only directly after the candidates.
+_LIKE_FREQUENCY = re.compile(
+    r"(?i)(?:[^*]*[ _.])?(?:fr[eé][qck]\w*|counts?|prob\w*|prop(?:ortions?)?|percent\w*|obs(?:erved|ervations?)|tokens?"
+    r"|wins?|winners?|optim(?:al|um|a)|attested|ratings?|responses?)(?:[ _.(].*)?|obs\.?|opt\.?|weight|rate|[fnp#%]"
 )
-_SURELY_FREQUENCY = re.compile(r"(?i)freq(?:uency|uencies)?|counts?|probability")
-_NOTES = re.compile(r"(?i)(?:note|comment|remark|gloss|source)(?:e?s)?")
-_ROW_NUMBER = re.compile(r"(?i)|id|#|no\.?|row|index|x|unnamed: 0|\.\.\.1")
+_WEIGHTS = re.compile(r"(?i)(?:constraint )?weights?\W*")
+
+
+class Keys(NamedTuple):
+    """The columns that say what a row is about and how often it was observed."""
+
+    input: int
+    candidate: int
+    frequency: int
+    overt: int | None = None
+    tableau_weight: int | None = None
+    parses_repeat_frequency: bool = False  # as in HGR, whose `hidden` column is the candidate
+
+    @property
+    def columns(self) -> list[int]:
+        columns = (self.input, self.candidate, self.frequency, self.overt, self.tableau_weight)
+        return [column for column in columns if column is not None]
 
 
 class Header(NamedTuple):
+    """The rows above the first candidate. Its lists have a cell for each column."""
+
     row: int  # of the full names
-    last: int  # the row of the short names, or the same again
-    keys: list[int]  # the columns of the input, the candidate, perhaps its overt form, and the frequency
-    others: list[int]  # the columns of marks; with `keys` and `skipped`, all up to the header's end
-    skipped: list[int]  # notes and row numbers
+    last: int  # the candidates start after this row
+    keys: Keys
+    names: list[str]
+    short_names: list[str]
+    weights: list[str]  # the constraints' weights, as a spreadsheet for Solver has them
+    weight_rows: list[int]
 
     @property
     def width(self) -> int:
-        return len(self.keys) + len(self.others) + len(self.skipped)
+        return len(self.names)
+
+    @property
+    def others(self) -> list[int]:
+        keys = self.keys.columns
+        return [column for column in range(self.width) if column not in keys]
+
+    def title(self, column: int) -> str:
+        return self.names[column] or self.short_names[column]
 
 
 def is_comment(cells: list[str]) -> bool:
@@ -39,82 +71,144 @@ def is_comment(cells: list[str]) -> bool:
 
 def find_header(sheet: Sheet) -> Header | OtdslError:
     """Return the header, or else what is wrong: a workbook may have other sheets to try."""
-    found = list(islice(((row, cells) for row, cells in sheet.rows() if not is_comment(cells)), MOST_TITLE_ROWS))
+    top = list(islice(((row, cells) for row, cells in sheet.rows() if not is_comment(cells)), MOST_TITLE_ROWS))
     fault = None
-    for index, (row, cells) in enumerate(found):
+    weight_rows = []
+    for index, (row, cells) in enumerate(top):
         if not any(cells[3:]):
+            continue
+        below = [other for _, other in top[index + 1 :]]
+        if _holds_weights(cells, candidate=1) and any(map(_has_names, below[:3])):
+            weight_rows.append(row)
+            continue
+        if _is_title(cells, below):
             continue
         if cells[1] and read_frequency(cells[2]) is not None and None not in map(read_mark, cells[3:]):
             return fault or error("no-header", "no row above this one names the constraints", sheet.span(row), LAYOUT)
-        below = [other for _, other in found[index + 1 :]]
-        if keys := _titled(cells) or _in_order(cells, below):
-            short = bool(below) and _has_short_names(cells, below[0], keys)
-            last = found[index + short][0]
-            return _with_columns(sheet, Header(row, last, keys, [], []), below[short:])
+        if keys := _keys_by_title(cells, below) or _keys_by_position(cells, below):
+            return _header(sheet, top[index:], _with_optional_keys(keys, cells, below), weight_rows)
         hint = f"{LAYOUT}\nif this column has the frequencies, call it Frequency"
         hint += "\na priori rankings are read with --apriori, and a word list with `data from` in an .ot file"
         message = f"`{cells[2][:40]}` in row {sheet.numbers[row]}, column 3 stands where the frequencies belong"
         fault = fault or error("no-frequencies", message, sheet.span(row, 2), hint)
     hint = f"{LAYOUT}\nput tabs, commas or semicolons between them\nthe name of a grammar must end in .ot"
-    place = sheet.span(found[0][0]) if found else None
+    place = sheet.span(top[0][0]) if top else None
     return fault or error("not-tableaux", f"{sheet.path} is not a table of tableaux", place, hint)
 
 
-def _titled(cells: list[str]) -> list[int] | None:
+def _titled(title: re.Pattern[str], cells: list[str]) -> int | None:
+    return next((column for column, cell in enumerate(cells) if title.fullmatch(cell)), None)
+
+
+def _has_names(cells: list[str]) -> bool:
+    """Tell whether a row looks like a header."""
+    if all(is_number(cell) for cell in cells[3:] if cell):
+        return False
+    return not any(cells[:2]) or _titled(_INPUT, cells) is not None or bool(_LIKE_FREQUENCY.fullmatch(cells[2]))
+
+
+def _is_title(cells: list[str], below: list[list[str]]) -> bool:
+    """Tell whether a row is one cell of text that stands over several names."""
+    if not below or sum(map(bool, cells)) > 1:
+        return False
+    return _has_names(below[0]) and sum(map(bool, below[0][3:])) > 1
+
+
+def _holds_weights(cells: list[str], candidate: int) -> bool:
+    """Tell whether a row has numbers, perhaps after a label, and no candidate."""
+    label = "".join(cells[candidate : candidate + 1])
+    if label and not (_WEIGHTS.fullmatch(label) and not any(cells[:candidate])):
+        return False
+    if label == "" and any(cells[:candidate]) and _titled(_WEIGHTS, cells) is None:
+        return False
+    filled = [cell for cell in cells[candidate + 2 :] if cell and not _WEIGHTS.fullmatch(cell)]
+    return bool(filled) and is_number(filled[0])
+
+
+def _keys_by_title(cells: list[str], below: list[list[str]]) -> Keys | None:
     """Return the key columns, in whatever order they stand, if their titles tell them all."""
-    source, output, overt, frequency = (
-        next((column for column, cell in enumerate(cells) if re.fullmatch(title, cell)), None)
-        for title in (_INPUT, _OUTPUT, "(?i)overt", _SURELY_FREQUENCY)
-    )
+    source, output = _titled(_INPUT, cells), _titled(_OUTPUT, cells)
     if source is None or output is None:
         return None
-    if _FREQUENCY.fullmatch("".join(cells[output + 1 : output + 2])):
-        return [source, output, output + 1]
-    return None if frequency is None else [source, output, *([] if overt is None else [overt]), frequency]
+    frequency = _titled(_FREQUENCY, cells)
+    if frequency is None:
+        structure = {_structure_column(title, cells, below) for title in (_OVERT, _HIDDEN)}
+        passed = {source, _titled(_TABLEAU_WEIGHT, cells), *structure}
+        following = next(column for column in range(output + 1, len(cells) + 1) if column not in passed)
+        if following < len(cells) and _LIKE_FREQUENCY.fullmatch(cells[following]):
+            frequency = following
+        else:
+            frequency = _titled(_PROBABILITY, cells)
+    return None if frequency is None else Keys(source, output, frequency)
 
 
-def _in_order(cells: list[str], below: list[list[str]]) -> list[int] | None:
+def _keys_by_position(cells: list[str], below: list[list[str]]) -> Keys | None:
     """Return the first three columns that are not just spacing, if the names start after them."""
     margin = next(column for column, cell in enumerate(cells) if cell)
     if margin < 3:
-        starts = (start for start in (0, margin) if start + 3 < len(cells))
-        fitting = (n for n in starts if (not n and not cells[2]) or _FREQUENCY.fullmatch(cells[n + 2]))
-        return next(([start, start + 1, start + 2] for start in fitting), None)
+        if not cells[2]:
+            return Keys(0, 1, 2)
+        for start in (0, margin):
+            if start + 3 < len(cells) and _LIKE_FREQUENCY.fullmatch(cells[start + 2]):
+                return Keys(start, start + 1, start + 2)
+        return None
     used = [column for column, under in enumerate(islice(zip_longest(*below), margin)) if any(under)]
     if len(used) == 2 and used[1] + 1 < margin:  # there may be no frequencies
-        return [*used, margin - 1]
-    return used[:3] if len(used) >= 3 else [0, 1, 2]
+        return Keys(used[0], used[1], margin - 1)
+    if len(used) >= 3:
+        return Keys(used[0], used[1], used[2])
+    return Keys(0, 1, 2)
 
 
-def _has_short_names(cells: list[str], below: list[str], keys: list[int]) -> bool:
-    below = below + [""] * len(cells)
-    names = [cell for column, cell in enumerate(below) if cell and column not in keys]
-    if not any(below[key] for key in keys[:2]):
-        return bool(names)
-    return (
-        bool(names)
-        and read_frequency(below[keys[-1]] or "?") is None
-        and set(map(read_mark, names)) == {None}
-        and (all(below[key] == cells[key] for key in keys) or bool(_FREQUENCY.fullmatch(below[keys[-1]])))
-    )
+def _structure_column(title: re.Pattern[str], cells: list[str], below: list[list[str]]) -> int | None:
+    """Return the column with this title, unless it holds marks and so is a constraint of that name."""
+    column = _titled(title, cells)
+    if column is None:
+        return None
+    filled = [row[column] for row in below if column < len(row) and row[column] not in ("", cells[column])]
+    if filled and None not in map(read_mark, filled):
+        return None
+    return column
 
 
-def _with_columns(sheet: Sheet, header: Header, below: list[list[str]]) -> Header | OtdslError:
-    names = [name or short for name, short in zip_longest(sheet.cells(header.row), sheet.cells(header.last))]
-    filled = [column for column, name in enumerate(names) if name]
-    for column in [column for column in range(max(filled[-1], *header.keys) + 1) if column not in header.keys]:
-        name, cells = names[column] or "", [row[column] for row in below if row[column:] and row[column]]
-        outside = column < min(header.keys) and filled[-1] > max(header.keys)
-        notes = _NOTES.fullmatch(name) and (not cells or None in map(read_mark, cells))
-        if notes or (outside and cells and _ROW_NUMBER.fullmatch(name)):
-            header.skipped.append(column)
-        elif outside and name:
-            message = f"the column {name} stands before the inputs, and may or may not be a constraint"
-            return error(
-                "bad-header", message, sheet.span(header.row, column), "delete it, or move it among the others"
-            )
+def _with_optional_keys(keys: Keys, cells: list[str], below: list[list[str]]) -> Keys:
+    titles = ["" if column in keys.columns else cell for column, cell in enumerate(cells)]
+    overt = _structure_column(_OVERT, titles, below)
+    hidden = _structure_column(_HIDDEN, titles, below)
+    keys = keys._replace(overt=overt, tableau_weight=_titled(_TABLEAU_WEIGHT, titles))
+    if hidden is not None and overt is None:
+        return keys._replace(candidate=hidden, overt=keys.candidate, parses_repeat_frequency=True)
+    return keys
+
+
+def _holds_short_names(cells: list[str], names: list[str], keys: Keys) -> bool:
+    cells = cells + [""] * len(names)
+    short = [cell for column, cell in enumerate(cells) if cell and column not in keys.columns]
+    if not short:
+        return False
+    if not cells[keys.input] and not cells[keys.candidate]:
+        return True
+    if is_number(cells[keys.frequency]) or any(read_mark(name) is not None for name in short):
+        return False
+    repeats_titles = all(cells[key] == names[key] for key in keys.columns)
+    return repeats_titles or bool(cells[keys.frequency] and _titled(_INPUT, cells) is not None)
+
+
+def _header(sheet: Sheet, top: list[tuple[int, list[str]]], keys: Keys, weight_rows: list[int]) -> Header:
+    """Return the header that starts with the first of these rows. Short names and weights may follow it."""
+    first, names = top[0]
+    last = first
+    short: list[str] = []
+    for row, cells in top[1:]:
+        if cells != names and _holds_weights(cells, min(keys.candidate, keys.overt or keys.candidate)):
+            weight_rows = [*weight_rows, row]
+        elif not short and _holds_short_names(cells, names, keys):
+            short = cells
         else:
-            header.others.append(column)
-    if not any(names[column] for column in header.others):
-        return error("bad-header", "this row names no constraint", sheet.span(header.row), LAYOUT)
-    return header
+            break
+        last = row
+    titled = [column for column, pair in enumerate(zip_longest(names, short)) if any(pair)]
+    width = max(*titled, *keys.columns) + 1
+    weights = sheet.cells(weight_rows[0]) if weight_rows else []
+    names, short, weights = ((cells + [""] * width)[:width] for cells in (names, short, weights))
+    return Header(first, last, keys, names, short, weights, weight_rows)

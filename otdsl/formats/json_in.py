@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -13,13 +13,16 @@ import numpy as np
 
 from otdsl.analysis import Analysis
 from otdsl.arrays import offsets_of
-from otdsl.diagnostics import Source, Span, error
+from otdsl.diagnostics import Source, Span, closest, error
 from otdsl.formats.numbers import MOST_MARKS
 from otdsl.formats.typed import Typed, guessed, observations_of, with_fixed
 from otdsl.models.stated import Clone, Framework, Model, Ranking, Values
 from otdsl.tableaux import Constraint, Kind, find_constraint
 
 T = TypeVar("T")
+# The last three tell of the command that wrote the file, and are not read.
+_FILE_KEYS = ("constraints", "tableaux", "always", "model", "data", "version", "written", "diagnostics")
+_CANDIDATE_KEYS = ("form", "overt", "marks", "count")
 
 
 class _Node:
@@ -37,6 +40,23 @@ class _Node:
         self.need(isinstance(self.value, dict), "an object")
         value = self.value.get(key)
         return _Node(default if value is None else value, self.path, f"{self.where}.{key}")
+
+    def only(self, keys: Collection[str]) -> None:
+        """Refuse any other key, since what a misspelled one holds would be lost."""
+        self.need(isinstance(self.value, dict), "an object")
+        for key in self.value:
+            if key not in keys:
+                near = closest(key, keys)
+                hint = f"did you mean {near}?" if near else f"the keys here are {', '.join(keys)}"
+                raise error(
+                    "bad-json", f"in {self.path}, {self.get(key).where.lstrip('.')} is not a known key", hint=hint
+                )
+
+    def each_only(self, keys: Collection[str]) -> None:
+        """The same for a list of objects. They are checked one by one only to find a fault."""
+        if not set(chain.from_iterable(self.value)) <= set(keys):
+            for row in self.each():
+                row.only(keys)
 
     def each(self, least: int = 0) -> Iterator["_Node"]:
         self.need(isinstance(self.value, list) and len(self.value) >= least, "a list" + " that is not empty" * least)
@@ -85,10 +105,13 @@ def read_json(path: Path, text: str) -> Analysis:
         ) from None
     constraints = root.get("constraints").tuple(_read_constraint, 1)
     blocks = list(root.get("tableaux").each(1))
+    root.only(_FILE_KEYS)
     sizes, forms, overts, marks, counts = [], [], [], [], []
     for block in blocks:
+        block.only(("input", "items", "candidates"))
         rows = block.get("candidates")
         own = [form or "∅" for form in rows.column("form", _are_text, "a string")]
+        rows.each_only(_CANDIDATE_KEYS)
         sounds = rows.column("overt", lambda values: _are_text(filter(None, values)), "a string")
         sounds = [sound or form for sound, form in zip(sounds, own, strict=True)]
         marks += rows.column("marks", partial(_are_marks, len(constraints)), "a whole number for each constraint")
@@ -117,6 +140,7 @@ def read_json(path: Path, text: str) -> Analysis:
 
 
 def _read_constraint(node: _Node) -> Constraint:
+    node.only(("name", "kind", "alias", "guessed", "definition", "prose"))
     guess = guessed(node.get("name").text(), node.get("alias", "").text())
     return guess._replace(
         kind=node.get("kind", guess.kind).among(get_args(Kind)),
@@ -150,12 +174,15 @@ def _read_pair(node: _Node, constraints: tuple[Constraint, ...]) -> tuple[int, i
 def _with_data(analysis: Analysis, node: _Node) -> Analysis:
     tableaux, data, matches = analysis.tableaux, list(node.each()), []
     for datum in data:
+        datum.only(("tableau", "candidates", "count", "columns"))
         rows = tableaux.rows(datum.get("tableau").index(len(tableaux)))
         matches.append([rows.start + row.index(rows.stop - rows.start) for row in datum.get("candidates").each(1)])
         datum.need(len(set(tableaux.overt[matches[-1]])) == 1, "about candidates that have one overt form")
         datum.need(datum.get("count").number(0) > 0, "counted more than 0 times")
         datum.get("columns").need(isinstance(datum.get("columns", {}).value, dict), "an object")
     columns = {name: [d.get("columns").get(name).text() for d in data] for name in data[0].get("columns", {}).value}
+    for datum in data:
+        datum.get("columns", {}).only(columns)
     observed = observations_of(tableaux, matches, [datum.value["count"] for datum in data])
     agree = np.allclose(observed.overt_counts(tableaux), analysis.observations.overt_counts(tableaux), atol=0)
     node.need(agree, "in agreement with the counts of the candidates, or left out")
@@ -165,10 +192,15 @@ def _with_data(analysis: Analysis, node: _Node) -> Analysis:
 def _read_model(node: _Node, constraints: tuple[Constraint, ...]) -> Model:
     framework = node.get("framework").among(("ot", *get_args(Framework)))
     if framework != "ot":
+        node.only(("framework", "values", "noise", "negative"))
+        node.get("values").only([constraint.name for constraint in constraints])
         values = tuple(node.get("values").get(constraint.name).number() for constraint in constraints)
         return Values(
             framework, values, node.get("noise", 2).number(0), node.get("negative", False).among((True, False))
         )
+    node.only(("framework", "strata", "variable", "clones", "masks"))
+    for clone in node.get("clones", []).each():
+        clone.only(("name", "constraint", "items"))
     clones = tuple(
         Clone(
             c.get("name").text(),

@@ -9,6 +9,7 @@ import numpy as np
 from otdsl.arrays import Floats
 from otdsl.formats.typed import numbered
 from otdsl.learn.base import Fit, Run
+from otdsl.learn.classes import guessed_classes
 from otdsl.learn.gradual import GradualRun
 from otdsl.learn.registry import SEED
 from otdsl.learn.summary import Spread, summarise, swept_values, value_spreads
@@ -84,6 +85,7 @@ def summaries_json(fits: Sequence[Fit]) -> list[dict[str, Any]]:
         {
             "group": fit.group,
             "swept": swept_values(fit),
+            "guessed_classes": guessed_classes(fit.learner, [fit.settings], fit.tableaux.constraints),
             "runs": summary.runs,
             "correct": summary.correct,
             "words": _spread(summary.words),

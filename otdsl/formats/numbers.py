@@ -10,9 +10,11 @@ from otdsl.arrays import Array, Floats, Marks
 from otdsl.diagnostics import OtdslError
 
 MOST_MARKS = 10**9  # so that the difference of two fits 32 bits
+NOT_A_MARK = -(2**31)
 _STARS = re.compile(r"[*∗!\s]*[*∗][!\s]*")
 _WHOLE = re.compile(r"([-+]?\d{1,18})(?:[.,]0{1,2}|\.0{4,})?\s*!?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+_DECIMAL = re.compile(r"\d*([.,])\d+")
 _CHUNK = 20_000  # rows
 
 
@@ -25,45 +27,54 @@ def read_mark(cell: str) -> int | None:
     return int(whole[1]) if whole and abs(int(whole[1])) <= MOST_MARKS else None
 
 
+def is_number(cell: str) -> bool:
+    """Tell whether a cell holds a number of either sign."""
+    cell = cell.strip().lstrip("-−–")
+    return cell not in ("", "☞") and read_frequency(cell) is not None
+
+
 def read_marks(rows: Sequence[str], separator: str, width: int, refuse: Callable[[int, int], OtdslError]) -> Marks:
     """Return the marks in unsplit rows. `refuse` gives the error for a row and a column that holds none."""
+    marks = scan_marks(rows, separator, width)
+    wrong = np.argwhere(marks == NOT_A_MARK)
+    if len(wrong):
+        raise refuse(int(wrong[0, 0]), int(wrong[0, 1]))
+    return marks
+
+
+def scan_marks(rows: Sequence[str], separator: str, width: int) -> Marks:
+    """Return the marks in the first `width` cells of unsplit rows, with NOT_A_MARK for a cell that has none."""
     # Most candidates share their marks with another, so each different row is read once.
     places = {row: place for place, row in enumerate(dict.fromkeys(rows))}
-    different = list(places)
+    different = [row.replace("\r", " ") for row in places]  # a workbook's cell may hold one
     marks = np.zeros((len(different), width), np.int32)
     for start in range(0, len(different), _CHUNK):
-        chunk = different[start : start + _CHUNK]
-        if wrong := _read_chunk(chunk, separator, marks[start : start + _CHUNK]):
-            raise refuse(rows.index(chunk[wrong[0]]), wrong[1])
+        _scan_chunk(different[start : start + _CHUNK], separator, marks[start : start + _CHUNK])
     return marks[np.fromiter(map(places.__getitem__, rows), np.int64, len(rows))]
 
 
-def _read_chunk(rows: list[str], separator: str, marks: Marks) -> tuple[int, int] | None:
+def _scan_chunk(rows: list[str], separator: str, marks: Marks) -> None:
+    """Fill in `marks`. Cells of one digit, which most are, are read all at once from the bytes."""
     text = ("\r".join(rows) + "\r").encode()
-    if text.count(b"\r") != len(rows):  # a workbook's cell may hold one
-        return _read_chunk([row.replace("\r", " ") for row in rows], separator, marks)
     data = np.frombuffer(text, np.uint8)
-    ends = np.flatnonzero((data == ord(separator)) | (data == 13))
+    ends = np.flatnonzero((data == ord(separator)) | (data == ord("\r")))
     sizes = np.diff(ends, prepend=-1) - 1
-    last_cells = np.flatnonzero(data[ends] == 13)
+    last_cells = np.flatnonzero(data[ends] == ord("\r"))
     widths = np.diff(last_cells, prepend=-1)
     row = np.repeat(np.arange(len(rows)), widths)
     column = np.arange(len(ends)) - (last_cells - widths + 1)[row]
-    digits = data[ends - 1] - np.uint8(48)
+    digits = data[ends - 1] - np.uint8(ord("0"))
     plain = (sizes == 1) & (digits < 10)
-    values, filled, wrong = np.where(plain, digits, 0).astype(np.int64), plain.copy(), np.zeros(len(ends), np.bool_)
+    values = np.where(plain, digits, 0).astype(np.int64)
     others = np.flatnonzero(~plain & (sizes > 0))
     cells = [text[end - size : end] for end, size in zip(ends[others].tolist(), sizes[others].tolist(), strict=True)]
-    read = {cell: read_mark(cell.decode()) for cell in set(cells)}
-    values[others] = [read[cell] or 0 for cell in cells]
-    filled[others] = [bool(cell.strip()) for cell in cells]
-    if None in read.values():
-        wrong[others] = [read[cell] is None for cell in cells]
-    wrong |= filled & (column >= marks.shape[1])
-    if wrong.any():
-        return int(row[wrong.argmax()]), int(column[wrong.argmax()])
-    marks[row[filled], column[filled]] = values[filled]
-    return None
+    meanings = {}
+    for cell in set(cells):
+        mark = read_mark(cell.decode())
+        meanings[cell] = NOT_A_MARK if mark is None else mark
+    values[others] = [meanings[cell] for cell in cells]
+    kept = (values != 0) & (column < marks.shape[1])
+    marks[row[kept], column[kept]] = values[kept]
 
 
 def read_frequency(cell: str) -> float | None:
@@ -81,14 +92,14 @@ def read_frequency(cell: str) -> float | None:
 
 
 def read_frequencies(cells: Sequence[str], european: bool, refuse: Callable[[int, str], OtdslError]) -> Floats:
-    """Return a column of frequencies. In a `european` file, a point is not known to be a decimal one."""
+    """Return a column of frequencies. `1.200` and `1,200` are refused unless another cell shows what the sign means."""
     values = {cell: read_frequency(cell) for cell in dict.fromkeys(cells)}
     doubtful = {cell: found[1] for cell in values if (found := _THOUSANDS.fullmatch(cell.strip()))}
-    decimal = {found[1] for cell in values.keys() - doubtful if (found := re.fullmatch(r"\s*\d*([.,])\d+\s*", cell))}
+    decimal_signs = {found[1] for cell in values.keys() - doubtful if (found := _DECIMAL.fullmatch(cell.strip()))}
     for cell, value in values.items():
         if value is None:
             raise refuse(cells.index(cell), "a frequency is a number of 0 or more, or a blank")
-        if cell in doubtful and doubtful[cell] not in (decimal or ("" if european else ".")):
+        if cell in doubtful and doubtful[cell] not in decimal_signs:
             whole = cell.strip().replace(doubtful[cell], "")
             raise refuse(cells.index(cell), f"it could be {whole} or a fraction: write {whole} or {value:.4f}")
     return np.fromiter(map(values.__getitem__, cells), np.float64, len(cells))
@@ -96,7 +107,10 @@ def read_frequencies(cells: Sequence[str], european: bool, refuse: Callable[[int
 
 def write_number(value: float) -> str:
     """Return the shortest decimal that reads back as the same number, without an exponent."""
-    return np.format_float_positional(value + 0.0, trim="-")
+    text = np.format_float_positional(value + 0.0, trim="-")
+    if _THOUSANDS.fullmatch(text):
+        return text + "0"  # 1.125 could be read as 1125
+    return text
 
 
 def coded(marks: Array) -> tuple[list[int], Array]:

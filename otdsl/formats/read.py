@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import cast
 
 from otdsl.analysis import Analysis
-from otdsl.diagnostics import OtdslError, warning
+from otdsl.diagnostics import Diagnostic, OtdslError, warning
 from otdsl.files import Sheet, read_content, split_text
 from otdsl.formats.header import Header, find_header
 from otdsl.formats.praat_text import Stream, is_praat
 from otdsl.formats.table import read_table
+from otdsl.learn.uninformative import find_uninformative
 from otdsl.tableaux import Constraint, find_constraint
 
 
@@ -23,14 +23,20 @@ def read_tables(
     if not isinstance(content, str):
         analysis = _read_sheets(content)
     elif is_praat(content):
-        analysis = _read_praat(path, Stream(path, content), alone=data is None)
+        from otdsl.formats.praat_files import read_praat
+
+        analysis = read_praat(path, Stream(path, content), alone=data is None)
     elif re.match(r'\s*\{\s*"', content):
         from otdsl.formats.json_in import read_json
 
         analysis = read_json(path, content)
     else:
         analysis = _read_sheets([split_text(path, content)])
-    return with_options(analysis, faithfulness=faithfulness, apriori=apriori, data=data)
+    analysis = with_options(analysis, faithfulness=faithfulness, apriori=apriori, data=data)
+    uninformative = find_uninformative(analysis.tableaux, analysis.observations)
+    if len(analysis.observations) and uninformative.size:
+        return analysis._replace(warnings=(*analysis.warnings, uninformative.warning()))
+    return analysis
 
 
 def with_options(
@@ -51,47 +57,28 @@ def with_options(
 
 
 def _read_sheets(sheets: list[Sheet]) -> Analysis:
+    """Read the first sheet that has a header. If none has, the longest tells what is wrong."""
     headers = [(sheet, find_header(sheet)) for sheet in sheets]
     tables = [(sheet, header) for sheet, header in headers if isinstance(header, Header)]
-    if not tables:
-        raise cast(OtdslError, max(headers, key=lambda found: len(found[0].lines))[1])
-    (first, header), others = tables[0], [sheet for sheet, _ in tables[1:]]
-    analysis = read_table(first, header)
-    if not others:
-        return analysis
-    message = f"only the sheet {first.name} is read, and not {', '.join(sheet.name for sheet in others)}"
-    hint = "to read another, move it to the front or hide those before it"
-    return analysis._replace(warnings=(*analysis.warnings, warning("several-sheets", message, hint=hint)))
+    sheet, header = tables[0] if tables else max(headers, key=lambda found: len(found[0].lines))
+    try:
+        if isinstance(header, OtdslError):
+            raise header
+        analysis = read_table(sheet, header)
+    except OtdslError as problem:
+        raise OtdslError(*(_in_sheet(sheet, found) for found in problem.diagnostics)) from None
+    warnings = [_in_sheet(sheet, found) for found in analysis.warnings]
+    if others := [other.name for other, _ in tables[1:]]:
+        message = f"only the sheet {sheet.name} is read, and not {', '.join(others)}"
+        hint = "to read another, move it to the front or hide those before it"
+        warnings.append(warning("several-sheets", message, hint=hint))
+    return analysis._replace(warnings=tuple(warnings))
 
 
-def _read_praat(path: Path, stream: Stream, *, alone: bool) -> Analysis:
-    """Read either of Praat's two files, with the other if it lies beside it under the same name."""
-    from otdsl.formats.pairs import data_alone, open_pairs, with_pairs
-    from otdsl.formats.praat import read_grammar
-
-    if stream.kind == "PairDistribution":
-        other = path.with_suffix(".OTGrammar")
-        content = read_content(other) if other != path and other.is_file() else None
-        if not (
-            isinstance(content, str) and is_praat(content) and (grammar := Stream(other, content)).kind == "OTGrammar"
-        ):
-            raise data_alone(path, stream)
-        analysis = with_pairs(read_grammar(other, grammar), path, stream)
-        note = warning("companion-file", f"the tableaux are read from {other}")
-    elif stream.kind == "OTGrammar":
-        analysis, other = read_grammar(path, stream), path.with_suffix(".PairDistribution")
-        if not alone or other == path or not other.is_file():
-            return analysis
-        try:
-            analysis = with_pairs(analysis, other, open_pairs(other))
-            note = warning(
-                "companion-file", f"the counts are read from {other}", hint="--data names this or another file"
-            )
-        except OtdslError as problem:
-            note = warning("companion-file", f"the counts in {other} are not used: {problem.diagnostics[0]}")
-    else:
-        raise stream.fault(1, f"otdsl cannot read Praat's {stream.kind}", "it reads OTGrammar and PairDistribution")
-    return analysis._replace(warnings=(*analysis.warnings, note))
+def _in_sheet(sheet: Sheet, found: Diagnostic) -> Diagnostic:
+    if not sheet.name:
+        return found
+    return found._replace(message=f"in the sheet {sheet.name}, {found.message}")
 
 
 def _with_classes(analysis: Analysis, lists: Sequence[str]) -> Analysis:

@@ -1,5 +1,6 @@
 """What every reader does once it has names, labels and marks."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -16,12 +17,24 @@ from otdsl.diagnostics import Diagnostic, OtdslError, Span, error, warning
 from otdsl.syntax.names import name_key, quote
 from otdsl.tableaux import Constraint, Kind, Observations, Tableaux, TypedLabels
 
-_FAITHFUL = ("ide", "fai", "id(", "max", "dep", "map", "*ma", "f:")
+_FAITHFUL = re.compile(
+    r"""
+    (?: \d+[:.]\s* )?                                        # OTWorkplace numbers its constraints
+    (?: (?: IO | OO | BR | IB | IR | BA | BT | [IOLR] | left | right ) [\W_]* )??   # BR-Max, L-Anchor
+    (?: ident | (?-i: Id (?![a-z]) | [iI][dD] (?![A-Za-z]) ) | faith | f[:.] | \*?map (?-i: (?![a-z]) )
+      | max (?! im(?:al|um|ize) | [\W_]* bin ) | dep (?! ress | th )
+      | parse (?! [\W_]* (?: syl | σ | s\b | sigma | f(?:oo)?t | 2 ) ) | fill
+      | uniformity | integrity | linearity | contig | anchor | preserve | reali[sz]e [\W_]* m
+      | (?: \* | no [\W_]* ) (?: delet | insert | epenth | metath | coalesc )
+    )
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 def guess_kind(name: str) -> Kind:
-    """Guess a class from a name, as OTSoft does."""
-    return "faithfulness" if name.lower().startswith(_FAITHFUL) else "markedness"
+    """Guess a class from the family that a name starts with."""
+    return "faithfulness" if _FAITHFUL.match(name) else "markedness"
 
 
 def guessed(name: str, alias: str | None = None, span: Span | None = None) -> Constraint:

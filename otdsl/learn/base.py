@@ -83,6 +83,7 @@ class Learner(ABC):
     options: ClassVar[tuple[Option[Any], ...]] = ()
     view: ClassVar[str] = ""
     random: ClassVar[bool] = False  # whether the seed matters; if not, one run stands for all
+    uses_classes: ClassVar[bool] = False  # whether it treats faithfulness and markedness differently
 
     def __init__(self, tableaux: Tableaux, settings: Settings) -> None:
         """Extend this to prepare what all groups and runs share."""

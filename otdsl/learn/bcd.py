@@ -62,6 +62,7 @@ def _cascade(ranked: list[int], waiting: list[int], columns: list[Erc]) -> int:
 
 class Bcd(BatchDemotion):
     summary = "Biased Constraint Demotion"
+    uses_classes = True
 
     def rank(self, signs: Signs, remarks: list[str]) -> Demotion:
         plain = demote(signs)

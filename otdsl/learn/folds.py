@@ -7,7 +7,7 @@ import numpy as np
 
 from otdsl.arrays import Floats
 from otdsl.diagnostics import Span, error
-from otdsl.tableaux import Observations
+from otdsl.tableaux import Observations, Tableaux
 
 MOST_TOKENS = 10**9
 
@@ -22,13 +22,14 @@ def _with_counts(data: Observations, counts: Floats) -> Observations:
 
 
 def folds_of(
-    data: Observations, folds: int, unit: str, seed: int, span: Span | None
+    tableaux: Tableaux, data: Observations, folds: int, unit: str, seed: int, span: Span | None
 ) -> Iterator[tuple[Observations, Observations]]:
     """Yield the data to train on and the data held out. Each of the `tokens`, or `inputs`, is held out once."""
     if unit == "tokens" and not (are_tokens(data) and data.counts.sum() < MOST_TOKENS):
         message = f"tokens can be held out only where the counts are whole and come to less than {MOST_TOKENS:,}"
         raise error("bad-setting", message, span, "hold out whole inputs with `split: inputs`")
-    inputs, place = np.unique(data.tableau, return_inverse=True)
+    # Tableaux that share an input go together, or the learner would be tested on what it was trained on.
+    inputs, place = np.unique(tableaux.first_with_input[data.tableau], return_inverse=True)
     left = data.counts.astype(np.int64) if unit == "tokens" else np.ones(len(inputs), np.int64)
     if left.sum() < folds:
         raise error("bad-setting", f"{folds:,} folds need as many {unit}, and the data have {left.sum():,}", span)

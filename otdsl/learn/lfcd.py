@@ -12,6 +12,7 @@ from otdsl.logic.pairs import L, Signs, W
 
 class Lfcd(BatchDemotion):
     summary = "Low Faithfulness Constraint Demotion"
+    uses_classes = True
 
     @cached_property
     def within(self) -> Bools:

@@ -144,7 +144,7 @@ class MaxEnt(Learner):
         if not (folds := self.settings.get(FOLDS)):
             return None
         result = Validation(self.settings.get(SPLIT) or ("tokens" if are_tokens(data) else "inputs"), [], [])
-        for training, held in folds_of(data, folds, result.unit, seed, self.settings.span(FOLDS)):
+        for training, held in folds_of(self.tableaux, data, folds, result.unit, seed, self.settings.span(FOLDS)):
             best = fit(Likelihood(self.tableaux, training), training)
             result.trained.append(best.point.log_likelihood)
             result.held_out.append(Likelihood(self.tableaux, held).at(best.weights).log_likelihood)

@@ -14,6 +14,7 @@ from otdsl.arrays import Floats
 from otdsl.formats.typed import counted
 from otdsl.learn.base import Fit
 from otdsl.learn.choose import data_vary, structure_is_hidden
+from otdsl.learn.classes import guessed_classes
 from otdsl.learn.gradual import GradualRun
 from otdsl.learn.maxent_run import MaxEntRun
 from otdsl.learn.registry import find_learner
@@ -103,6 +104,9 @@ def _parts(name: str, fits: Sequence[Fit], settings: Mapping[str, str], reason: 
         yield Text(f"No learner was named, so {learner} was chosen: {reason}. --learner names another.")
     if shown := _settings_in_force(fits, settings):
         yield _Clauses(shown)
+    if classes := guessed_classes(learner, (fit.settings for fit in fits), fits[0].tableaux.constraints):
+        yield Text("The classes were guessed from the names. --faithfulness NAMES sets them.")
+        yield grid([(f"{kind}:", ", ".join(names) or "none") for kind, names in classes.items()])
     for fit in fits if len(fits) <= MOST_STORIES else ():
         yield Text(f"\n{fit_label(fit)}", "bold underline") if len(fits) > 1 else Text()
         yield (view_of("stories", learner, "story") or _plain)(fit)

@@ -15,13 +15,13 @@ SIZES = {
     "tableaux/pater.txt": (4, 8, 5),
     "tableaux/farsi.csv": (71, 213, 12),
     "tableaux/shona.csv": (21, 105, 55),
-    "tableaux/hungarian_wug.txt": (1703, 3406, 10),
-    "tableaux/hungarian_8bit.txt": (1703, 3406, 10),
+    "tableaux/hungarian_wug.txt": (1642, 3284, 10),  # 61 of its 1,703 trials repeat an item
+    "tableaux/hungarian_8bit.txt": (1642, 3284, 10),
     "tableaux/yiddish_voicing.tsv": (20, 68, 10),
     "tableaux/yiddish_degemination.tsv": (26, 138, 22),
     "tableaux/north_seto.txt": (270, 1970, 7),
     "tableaux/south_seto.txt": (1100, 84896, 16),
-    "tableaux/finnish_compounds.csv": (14326, 43140, 5),
+    "tableaux/finnish_compounds.csv": (13973, 42392, 5),  # 353 of its 14,326 tableaux are repeats
     "praat/russian.OTGrammar": (26, 52, 8),
     "praat/infant.OTGrammar": (36, 144, 5),
 }

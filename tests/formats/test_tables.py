@@ -103,8 +103,7 @@ def test_a_bad_cell_is_named(row, column, cell, message, rows, save, refusal):
     [
         ("a\tb\t1\t0\t1\n\tc\t0\t1\t0\n", "no row above this one names the constraints"),
         ("Input,Output,Onset,Max,F\na,b,1,0,1\n", "`Onset` in row 1, column 3 stands where the frequencies belong"),
-        ("Subject,Input,Output,Frequency,A\n1,a,b,1,0\n", "the column Subject stands before the inputs"),
-        (",,,A\na,x,1,1\nb,x,1,1\na,y,0,0\nb,y,0,0\n", "sort the table by input"),
+        ("Level,Input,Output,Frequency,A\n1,a,b,1,0\n", "the column Level stands before the inputs"),
         (',,,A\na,"x,1,1\n,y,0,0\n', "t.txt:2:1: a quotation mark here does not close"),
         (";;;A\na;x;1.200;1\n;y;3;0\n", "it could be 1200 or a fraction"),
         (",,,A\na\n,x,1,1\n", "row 2, column 2 should name a candidate"),
@@ -127,11 +126,6 @@ def test_a_stress_mark_of_sampa_is_no_quotation(save, facts):
         'ta."ta',
         '"ta."ta',
     ]
-
-
-def test_each_input_cell_opens_a_tableau_unless_all_rows_have_one(save, facts):
-    assert facts(save(",,,A\na,x,1,1\n,y,0,0\na,x,0,1\n,y,1,0\n"))["offsets"] == [0, 2, 4]
-    assert facts(save(",,,A\na,x,1,1\na,y,0,0\nb,x,0,1\nb,y,1,0\na,x,1,1\na,y,0,0\n"))["inputs"] == ["a", "b", "a"]
 
 
 def test_rows_with_one_label_stay_rivals_and_are_told_apart(save, facts):
@@ -189,7 +183,7 @@ def workbook(path, **sheets):
 def test_a_workbook_is_known_by_content_and_searched_for_tableaux(rows, tmp_path, facts):
     analysis = load_analysis(workbook(tmp_path / "t.dat", about=[["Invented"]], first=[[], *rows], second=rows[:4]))
     assert facts(analysis) == EXPECTED
-    assert "only the sheet first is read, and not second" in str(analysis.warnings[0])
+    assert "only the sheet first is read, and not second" in str(analysis.warnings[-1])
 
 
 @pytest.mark.parametrize(("cell", "shown"), [("#REF!", "#REF!"), ("=1+1", "#UNCALCULATED")])

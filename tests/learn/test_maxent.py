@@ -119,7 +119,7 @@ def test_parses_are_summed():
 def test_folds_hold_each_token_out_once(unit):
     tableaux = tableaux_of([[[0], [1]]] * 7)
     data = counted(tableaux, range(1, 15))
-    folds = [[part.overt_counts(tableaux) for part in fold] for fold in folds_of(data, 3, unit, 1, None)]
+    folds = [[part.overt_counts(tableaux) for part in fold] for fold in folds_of(tableaux, data, 3, unit, 1, None)]
     assert all((training + held == data.counts).all() for training, held in folds)
     assert (sum(held for _, held in folds) == data.counts).all()
     assert [held.sum() if unit == "tokens" else np.count_nonzero(held) // 2 for _, held in folds] in (

@@ -1,0 +1,234 @@
+"""Dividing a table's rows into tableaux, by the rules under "Rows" in docs/formats.md."""
+
+from collections import Counter
+from difflib import SequenceMatcher
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from otdsl.arrays import Floats, Indices, Marks, offsets_of
+from otdsl.diagnostics import Diagnostic, warning
+from otdsl.formats.body import Body
+from otdsl.formats.header import LAYOUT
+from otdsl.formats.typed import counted, some
+
+Name = tuple[str, str]  # a candidate's label, and its overt form
+Candidate = tuple[Name, bytes]  # with its marks
+
+
+class Grouping(NamedTuple):
+    """The tableaux that the rows come to."""
+
+    inputs: list[str]
+    offsets: Indices
+    first_rows: Indices  # for each candidate, the row that first lists it
+    candidates: Indices  # for each row, its candidate
+    warnings: list[Diagnostic]
+
+
+class Block(NamedTuple):
+    """Rows of one input that stand together."""
+
+    rows: range
+    candidates: frozenset[Candidate]
+    is_complete: bool  # it has an observed form and a rival, so it could be a tableau by itself
+
+
+class Rows(NamedTuple):
+    """What is read from each row."""
+
+    body: Body
+    overts: list[str]
+    marks: Marks
+    counts: Floats
+    has_data: bool
+
+    def name(self, row: int) -> Name:
+        return self.body.forms[row], self.overts[row]
+
+    def candidate(self, row: int) -> Candidate:
+        return self.name(row), self.marks[row].tobytes()
+
+    def block(self, rows: range) -> Block:
+        candidates = frozenset(map(self.candidate, rows))
+        return Block(rows, candidates, len(candidates) > 1 and bool(self.counts[rows.start : rows.stop].any()))
+
+
+def group_rows(rows: Rows) -> Grouping:
+    body = rows.body
+    runs = _runs(body)
+    _refuse_slips(rows, runs)
+    runs_of: dict[str, list[range]] = {}
+    for run in runs:
+        runs_of.setdefault(body.inputs[run.start], []).append(run)
+    tableaux: list[list[int]] = []
+    first_listed = np.arange(len(body.rows))
+    for own in runs_of.values():
+        if len(own) == 1 and len(set(body.forms[own[0].start : own[0].stop])) == len(own[0]):
+            tableaux.append(list(own[0]))
+            continue
+        for run in own:
+            _refuse_restart(rows, run)
+        for blocks in _tableaux_of_input(rows, [rows.block(run) for run in own]):
+            first: dict[Candidate, int] = {}
+            for row in sorted(row for block in blocks for row in block.rows):
+                first_listed[row] = first.setdefault(rows.candidate(row), row)
+            tableaux.append(list(first.values()))
+    tableaux.sort(key=lambda tableau: tableau[0])
+    first_rows = np.array([row for tableau in tableaux for row in tableau])
+    numbers = np.zeros(len(body.rows), np.int64)
+    numbers[first_rows] = np.arange(len(first_rows))
+    offsets = offsets_of(np.array([len(tableau) for tableau in tableaux]))
+    inputs = [body.inputs[tableau[0]] for tableau in tableaux]
+    return Grouping(inputs, offsets, first_rows, numbers[first_listed], _remarks(body, tableaux, first_listed))
+
+
+def _runs(body: Body) -> list[range]:
+    """Cut the rows wherever the input cell is filled and differs from the cell above it."""
+    inputs = body.inputs
+    if not inputs[0]:
+        raise body.bad_cell(0, body.header.keys.input, "should name the first input", LAYOUT)
+    starts = [row for row, (above, own) in enumerate(pairwise(["", *inputs])) if own and own != above]
+    return [range(start, end) for start, end in pairwise([*starts, len(inputs)])]
+
+
+def _agree(one: frozenset[Candidate], other: frozenset[Candidate]) -> bool:
+    """Tell whether the candidates that both name have the same marks in both."""
+    names = {name for name, _ in one} & {name for name, _ in other}
+    return not any(name in names for name, _ in one ^ other)
+
+
+def _tableaux_of_input(rows: Rows, blocks: list[Block]) -> list[list[Block]]:
+    """Sort the blocks of one input into tableaux."""
+    body = rows.body
+    tableaux: dict[frozenset[Candidate], list[Block]] = {}
+    for block in blocks:
+        if block.is_complete:
+            tableaux.setdefault(block.candidates, []).append(block)
+    _refuse_disjoint(body, [same[0] for same in tableaux.values()])
+    for block in blocks:
+        if block.is_complete:
+            continue
+        if block.candidates in tableaux:
+            tableaux[block.candidates].append(block)
+            continue
+        homes = [candidates for candidates in tableaux if _agree(candidates, block.candidates)]
+        if not rows.has_data:  # then nothing is a trial, so a block that repeats candidates starts a tableau
+            homes = [candidates for candidates in homes if not candidates & block.candidates]
+        if len(homes) > 1:
+            fault = f"has {len(homes)} tableaux, and this row could belong to any of them"
+            hint = "move the row into its tableau, or give the inputs different names"
+            raise body.bad_cell(block.rows.start, body.header.keys.input, fault, hint)
+        if homes:
+            joined = [*tableaux.pop(homes[0]), block]
+            tableaux.setdefault(homes[0] | block.candidates, []).extend(joined)
+        else:
+            tableaux[block.candidates] = [block]
+    return list(tableaux.values())
+
+
+def _names_input_once(body: Body, rows: range) -> bool:
+    return len(rows) > 1 and not any(body.inputs[rows.start + 1 : rows.stop])
+
+
+def _refuse_disjoint(body: Body, blocks: list[Block]) -> None:
+    """Complete blocks with no candidate in common may be one tableau or two. OTSoft's layout says that they are two."""
+    seen: set[Name] = set()
+    for block in blocks:
+        names = {name for name, _ in block.candidates}
+        if seen and not seen & names and not _names_input_once(body, block.rows):
+            fault = f"is also the input of row {body.row_number(blocks[0].rows.start)}, with other candidates"
+            hint = "if they are one tableau, put its rows together; if they are two, give the inputs different names"
+            raise body.bad_cell(block.rows.start, body.header.keys.input, f"{fault} and another observed form", hint)
+        seen |= names
+
+
+def _refuse_restart(rows: Rows, run: range) -> None:
+    """Rows that start over under the same input are trials. If the trials differ, nothing shows where each ends."""
+    body = rows.body
+    starts = [run.start]
+    seen: set[Name] = set()
+    for row in run:
+        if rows.name(row) in seen and body.inputs[row]:
+            starts.append(row)
+            seen = set()
+        seen.add(rows.name(row))
+    trials = [rows.block(range(start, end)) for start, end in pairwise([*starts, run.stop])]
+    if not all(trial.is_complete for trial in trials):
+        return
+    for trial in trials:
+        if trial.candidates != trials[0].candidates:
+            fault = "is listed again for the same input, with other marks or other rivals"
+            hint = "if a new tableau starts here, give its input another name; if not, give this candidate another"
+            raise body.bad_cell(trial.rows.start, body.header.keys.candidate, fault, hint)
+
+
+def folded(label: str) -> str:
+    return "".join(label.casefold().split()).rstrip(".,;")
+
+
+def _is_misspelling(one: str, other: str) -> bool:
+    """Tell whether two labels differ in one letter, or in the order of two. Numbered labels are all different."""
+    changes = [change for change in SequenceMatcher(None, one, other).get_opcodes() if change[0] != "equal"]
+    removed = "".join(one[start:end] for _, start, end, _, _ in changes)
+    added = "".join(other[start:end] for _, _, _, start, end in changes)
+    return min(len(one), len(other)) > 1 and max(len(removed), len(added)) == 1 and not (removed + added).isdigit()
+
+
+def _keeps_input(label: str, form: str) -> bool:
+    """Tell whether a candidate has its input's letters in order, as it does where GEN found nothing to change."""
+    place = 0
+    for letter in filter(str.isalpha, label):
+        place = form.find(letter, place) + 1
+        if not place:
+            return False
+    return True
+
+
+def _refuse_slips(rows: Rows, runs: list[range]) -> None:
+    """Where each row names its input, a misspelled one would take its candidate out of the tableau."""
+    body = rows.body
+    uses = Counter(body.inputs[run.start] for run in runs)
+    names_inputs_once = not all(body.inputs) and all(len(run) == 1 or _names_input_once(body, run) for run in runs)
+    for place, run in enumerate(runs):
+        label = body.inputs[run.start]
+        if len(run) > 1 or uses[label] > 1 or names_inputs_once:
+            continue
+        is_observed = bool(rows.counts[run.start])
+        neighbours = runs[max(0, place - 1) : place] + runs[place + 1 : place + 2]
+        interrupts = len(neighbours) == 2 and body.inputs[neighbours[0].start] == body.inputs[neighbours[1].start]
+        for near in neighbours:
+            other = body.inputs[near.start]
+            near_is_observed = bool(rows.counts[near.start : near.stop].any())
+            differ_in_form = folded(label) == folded(other) and len(runs) < len(body.rows)
+            is_misplaced = interrupts or is_observed != near_is_observed
+            is_suspect = is_misplaced and not _keeps_input(label, body.forms[run.start])
+            if differ_in_form or (is_suspect and _is_misspelling(label, other)):
+                fault = f"has one candidate, and looks like a slip for `{other}`"
+                if is_observed and not near_is_observed:
+                    fault += ", which has no observed form"
+                hint = "spell them alike; if they are two inputs, write each only beside its first candidate"
+                raise body.bad_cell(run.start, body.header.keys.input, fault, hint)
+
+
+def _remarks(body: Body, tableaux: list[list[int]], first_listed: Indices) -> list[Diagnostic]:
+    """Say where the tableaux are not simply the rows as they stand."""
+    keys, remarks = body.header.keys, []
+    repeats = np.flatnonzero(first_listed != np.arange(len(first_listed)))
+    if len(repeats):
+        message = f"a candidate is listed again, with the same input and marks, in {counted(len(repeats), 'row')}"
+        place = body.span(int(repeats[0]), keys.candidate)
+        remarks.append(warning("repeated-trials", f"{message}: each is one candidate, whose frequencies add up", place))
+    seen = set()
+    namesakes = []
+    for tableau in tableaux:
+        if body.inputs[tableau[0]] in seen:
+            namesakes.append(tableau[0])
+        seen.add(body.inputs[tableau[0]])
+    if namesakes:
+        labels = list(dict.fromkeys(body.inputs[row] for row in namesakes))
+        message = f"an input is listed again with other candidates or marks, as a tableau of its own: {some(labels)}"
+        hint = "if they are one tableau, put its rows together and write the input once"
+        remarks.append(warning("repeated-input", message, body.span(namesakes[0], keys.input), hint))
+    return remarks

@@ -1,0 +1,47 @@
+"""The tableaux that can teach a learner nothing."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from otdsl.arrays import Indices
+from otdsl.diagnostics import Diagnostic, warning
+from otdsl.tableaux import Observations, Tableaux
+
+CODE = "uninformative-tableaux"
+MOST_NAMED = 5
+
+
+class Uninformative(NamedTuple):
+    """Tableaux in which no observed form has a rival."""
+
+    tableaux: Tableaux
+    unrivalled: Indices  # they have one candidate
+    unobserved: Indices  # they have several, and none was observed
+
+    @property
+    def size(self) -> int:
+        return len(self.unrivalled) + len(self.unobserved)
+
+    def warning(self) -> Diagnostic:
+        reasons = []
+        for found, reason in ((self.unrivalled, "one candidate"), (self.unobserved, "no observed form")):
+            if not len(found):
+                continue
+            names = ", ".join(f"`{self.tableaux.inputs[tableau]}`" for tableau in found[:MOST_NAMED].tolist())
+            if len(found) > MOST_NAMED:
+                names += f" and {len(found) - MOST_NAMED:,} more"
+            verb = "has" if len(found) == 1 else "have"
+            reasons.append(f"{names} {verb} {reason}")
+        message = f"{self.size:,} of {len(self.tableaux):,} tableaux can teach nothing: {'; '.join(reasons)}"
+        return warning(CODE, message, hint="if that is not meant, check the spelling of the inputs and the frequencies")
+
+
+def find_uninformative(tableaux: Tableaux, data: Observations, tests: Collection[int] = ()) -> Uninformative:
+    """`tests` are tableaux that are there to be predicted, and so need no observed form."""
+    numbers = np.arange(len(tableaux))
+    observed = np.isin(numbers, data.tableau)
+    for_learning = observed | ~np.isin(numbers, list(tests))
+    alone = np.diff(tableaux.offsets) == 1
+    return Uninformative(tableaux, numbers[for_learning & alone], numbers[for_learning & ~alone & ~observed])
