@@ -122,13 +122,19 @@ class Arguments:
     @cached_property
     def necessary(self) -> list[Erc]:
         """What holds in every reading."""
-        if len(self.readings) == 1:
+        if len(self.readings) == 1 and not self.more_readings:
             return self.readings[0].ercs
-        common = shared([reading.ercs for reading in self.readings], self.size)
-        if self.more_readings:
-            # An ERC with one L is denied by turning it round.
-            common = [erc for erc in common if not has_reading([*self._given, erc[::-1]], self._options)]
+        common = shared([reading.ercs for reading in self.readings], self.size, self._unlisted_reading)
         return essential(self._given + common)
+
+    def _unlisted_reading(self, erc: Erc) -> list[Erc] | None:
+        """Return a reading that is consistent with an ERC, where no listed one is."""
+        if not self.more_readings:
+            return None
+        for choice, _ in readings([*self._given, erc], self._options):
+            demands = (demand for word, k in zip(self._options, choice, strict=True) for demand in word[k])
+            return essential([*self._given, *demands])
+        return None
 
     def bases(self, reading: int | None = None) -> tuple[list[Argument], list[Argument]]:
         """Return the Skeletal and the Most Informative Basis of one reading, or of what all readings share."""

@@ -1,11 +1,14 @@
 """Hidden structure and ranking arguments. A reading is a choice of winning parses that some ranking gives."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
 
-from otdsl.logic.fred import Erc, dominated, essential, members, satisfiable
+from otdsl.diagnostics import error
+from otdsl.logic.fred import Erc, dominated, entails, essential, members, satisfiable
 
 Options = Sequence[Sequence[list[Erc]]]  # for each word, what each of its parses demands
+Another = Callable[[Erc], list[Erc] | None]  # some reading that is consistent with an ERC
+MOST_STEPS = 300_000
 
 
 def readings(given: list[Erc], options: Options) -> Iterator[tuple[tuple[int, ...], list[Erc]]]:
@@ -39,14 +42,85 @@ def has_reading(given: list[Erc], options: Options) -> bool:
     return satisfiable(given) and (not options or next(readings(given, options), None) is not None)
 
 
-def shared(found: Sequence[list[Erc]], size: int) -> list[Erc]:
-    """Return what all these entail of each single constraint, and of each set of Ws that one of them has."""
-    groups = {1 << c for c in range(size)} | {winners for ercs in found for winners, _ in ercs}
-    common = []
-    for group in sorted(groups):
-        lower = -1
-        for ercs in found:
-            if not (lower := lower & dominated(ercs, group) & ~group):
-                break
-        common += [(group, 1 << c) for c in members(lower)]
-    return common
+def shared(found: Sequence[list[Erc]], size: int, another: Another) -> list[Erc]:
+    """Return ERCs that entail just what every reading entails. `another` supplies the readings that are not `found`."""
+    search = _Shared(found, size, another)
+    for lower in range(size):
+        search.dominators(1 << lower)
+    return essential(search.common)
+
+
+class _Shared:
+    """In every ranking some member of a set is above C just if the set meets all that any one ranking has above C.
+
+    So take a ranking that has no member above C, and try adding each constraint that it does have there.
+    """
+
+    def __init__(self, found: Sequence[list[Erc]], size: int, another: Another) -> None:
+        self.found, self.another = list(found), another
+        self.everything = (1 << size) - 1
+        self.common: list[Erc] = []
+        self.steps = 0
+        # What one reading states is often true of all, and knowing it spares most of the search.
+        for group in sorted({winners for ercs in found for winners, _ in ercs}, key=int.bit_count):
+            lower = self.everything & ~group & ~dominated(self.common, group)
+            for ercs in found:
+                if lower:
+                    lower &= dominated(ercs, group)
+            for c in members(lower):
+                if not entails(self.common, (group, 1 << c)) and self._exception(group, 1 << c) is None:
+                    self.common.append((group, 1 << c))
+
+    def dominators(self, lower: int) -> None:
+        """Add the least sets of constraints that always have a member above this one."""
+        rankings: list[int] = []  # what each has above it
+        pending = [(0, 0)]  # a set, and the constraints that are not to be added to it
+        while pending:
+            self._count_step()
+            group, barred = pending.pop()
+            unmet = [above for above in rankings if not above & group]
+            if not unmet:
+                if entails(self.common, (group, lower)):
+                    continue
+                if (reading := self._exception(group, lower)) is None:
+                    self.common.append((self._least(group, lower), lower))
+                    continue
+                unmet.append(self._above(reading, group, barred, lower))
+                rankings += unmet
+            for c in members(min((above & ~barred for above in unmet), key=int.bit_count)):
+                pending.append((group | 1 << c, barred))
+                barred |= 1 << c
+
+    def _count_step(self) -> None:
+        self.steps += 1
+        if self.steps > MOST_STEPS:
+            message = f"finding the rankings that hold in every reading takes more than {MOST_STEPS:,} steps"
+            hint = "argue from one with `--reading 1`, or write the structure of some words into the data"
+            raise error("too-many-disjunctions", message, hint=hint)
+
+    def _exception(self, group: int, lower: int) -> list[Erc] | None:
+        """Return a reading that lets a constraint outrank the whole group."""
+        for place, ercs in enumerate(self.found):
+            self._count_step()
+            if not entails(ercs, (group, lower)):
+                self.found.insert(0, self.found.pop(place))  # it is likeliest to serve next time too
+                return ercs
+        reading = self.another((lower, group))
+        if reading is not None:
+            self.found.insert(0, reading)
+        return reading
+
+    def _least(self, group: int, lower: int) -> int:
+        for c in members(group):
+            if self._exception(group & ~(1 << c), lower) is None:
+                group &= ~(1 << c)
+        return group
+
+    def _above(self, reading: list[Erc], group: int, barred: int, lower: int) -> int:
+        """Return constraints outside the group that are enough above this one, with none to spare."""
+        below = group | dominated(reading, group)
+        free = self.everything & ~below & ~lower
+        for c in members(free & ~barred) + members(free & barred):
+            if not below >> c & 1 and not (held := dominated(reading, below | 1 << c)) & lower:
+                below |= held | 1 << c
+        return free & ~below
