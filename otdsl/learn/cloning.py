@@ -1,4 +1,4 @@
-"""Constraint cloning (Pater; Becker): exceptions are listed word by word, and new words follow the lists' sizes."""
+"""Constraint cloning (Pater; Becker): exceptions are listed word by word, and new words draw by the lists' sizes."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 
 from otdsl.arrays import Bools, Indices
-from otdsl.diagnostics import error
+from otdsl.diagnostics import OtdslError, error
 from otdsl.learn.base import Control
 from otdsl.learn.bcd import MarkednessFirst
 from otdsl.learn.conflict import pair_records
 from otdsl.learn.demotion import CHOSEN_PARSES, RankingLearner, RankingRun
 from otdsl.learn.evidence import Evidence
 from otdsl.learn.lists import Roots
+from otdsl.learn.rates import WordClass, word_classes
 from otdsl.learn.resolution import Resolution, Stall
 from otdsl.learn.settings import Option, constraint, listed
 from otdsl.logic.consistency import unsatisfiable
@@ -42,6 +43,7 @@ REASONS = {
 class CloningRun(RankingRun):
     stalls: tuple[Stall, ...]
     failures: tuple[tuple[int, str], ...]  # a parse of each unexplained word, and a key of REASONS
+    classes: tuple[WordClass, ...] | None  # None where following every choice of clones passes its limit
 
     def content(self, tableaux: Tableaux) -> dict[str, Any]:
         assert isinstance(self.model, Ranking)
@@ -62,7 +64,23 @@ class CloningRun(RankingRun):
             for c, reason in self.failures
         ]
         masks = [{"specific": names[one], "general": names[other]} for one, other in self.model.masks]
-        return super().content(tableaux) | {"stalls": stalls, "masks": masks, "unexplained_words": failures}
+        classes = None if self.classes is None else [_class_json(each, tableaux) for each in self.classes]
+        own = {"stalls": stalls, "masks": masks, "unexplained_words": failures, "classes": classes}
+        return super().content(tableaux) | own
+
+
+def _class_json(words: WordClass, tableaux: Tableaux) -> list[dict[str, Any]]:
+    return [
+        {
+            "input": tableaux.inputs[tableaux.owner[rate.example]],
+            "overt": tableaux.labels.overt(rate.example),
+            "favoured_by": [tableaux.constraints[c].name for c in rate.favoured_by],
+            "words": rate.words,
+            "observed": rate.words / words.words,
+            "predicted": rate.predicted,
+        }
+        for rate in words.rates
+    ]
 
 
 class Cloning(RankingLearner):
@@ -100,7 +118,16 @@ class Cloning(RankingLearner):
             remarks=tuple(remarks),
             stalls=tuple(resolution.stalls),
             failures=failures,
+            classes=self._classes(ranking, parses),
         )
+
+    def _classes(self, ranking: Ranking, parses: Indices) -> tuple[WordClass, ...] | None:
+        try:
+            return word_classes(ranking, self.tableaux, parses)
+        except OtdslError as problem:
+            if problem.diagnostics[0].code not in ("too-many-clones", "too-many-orders"):
+                raise
+            return None
 
     def _parses(self, evidence: Evidence, control: Control) -> Indices:
         if not evidence.hidden:

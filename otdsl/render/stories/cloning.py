@@ -11,6 +11,7 @@ from rich.text import Text
 from otdsl.formats.typed import counted
 from otdsl.learn.base import Fit
 from otdsl.learn.cloning import REASONS, CloningRun
+from otdsl.learn.rates import WordClass
 from otdsl.learn.resolution import Stall
 from otdsl.logic.pairs import Pairs
 from otdsl.models.clones import clone_draws, families
@@ -23,6 +24,8 @@ from otdsl.render.terminal import TerminalTableau
 from otdsl.tableaux import Tableaux
 
 MOST_STALLS = 5
+MOST_CLASSES = 12
+NOTABLE_GAP = 0.05
 
 
 def story(fit: Fit) -> RenderableType:
@@ -47,6 +50,7 @@ def _parts(run: CloningRun, tableaux: Tableaux) -> Iterator[RenderableType]:
     yield Text("Ranking:" if run.stalls else "Demotion never stalled, so nothing was cloned. Ranking:")
     yield strata_table(ranking.strata, names)
     yield from _lists(ranking, tableaux)
+    yield from _classes(run.classes, tableaux)
     if 0 < len(run.stalls) <= MOST_STALLS:
         yield Text("\nThe pairs that conflicted, with each word's marks under its own clone:\n")
         yield _resolved(run.stalls, ranking, tableaux, names)
@@ -100,6 +104,29 @@ def _lists(ranking: Ranking, tableaux: Tableaux) -> Iterator[RenderableType]:
             yield grid([[f"Listed more than once, and so variable ({len(twice):,}): {_items(twice)}"]])
         if masks := [names[specific] for specific, general in ranking.masks if general == constraint]:
             yield grid([[f"Masked by {', '.join(masks)}: what those clones decide is not counted or decided here."]])
+
+
+def _classes(classes: Sequence[WordClass] | None, tableaux: Tableaux) -> Iterator[RenderableType]:
+    if classes is None:
+        yield Text("\nNew words are not compared with the lexicon: they have too many choices of clones to follow.")
+        return
+    if not classes:
+        return
+    rows, names = [], tableaux.names
+    for number, each in enumerate(classes[:MOST_CLASSES], 1):
+        for place, rate in enumerate(each.rates):
+            favoured = ", ".join(names[c] for c in rate.favoured_by)
+            shares = f"{rate.words:,}", f"{rate.words / each.words:.1%}", f"{rate.predicted:.1%}"
+            rows.append(("" if place else str(number), word_label(tableaux, rate.example), favoured, *shares))
+    yield Text("\nThe lexicon beside a new word, for each class of words that the constraints treat alike:\n")
+    yield grid(rows, ("class", "as in", "favoured by", "words", "lexicon", "new word"))
+    if len(classes) > MOST_CLASSES:
+        yield grid([[f"… {len(classes) - MOST_CLASSES:,} more classes, which --json has"]])
+    if missed := [each for each in classes if each.gap > NOTABLE_GAP]:
+        yield Text(
+            f"\nA new word misses the lexicon's rate by over {NOTABLE_GAP:.0%} in {len(missed):,} of {len(classes):,} "
+            "classes: it follows the sizes of the lists, and a list need not hold just the words of one class."
+        )
 
 
 def _items(items: Sequence[str]) -> str:
