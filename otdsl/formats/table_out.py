@@ -6,10 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from otdsl.formats.grouping import folded
 from otdsl.formats.listing import Listing, write_counts
 from otdsl.formats.numbers import write_rows
 from otdsl.formats.spreadsheet import write_cell, write_cells
-from otdsl.formats.table import folded
 from otdsl.formats.typed import numbered
 from otdsl.tableaux import Tableaux
 
