@@ -13,8 +13,8 @@ from otdsl.analysis import Analysis
 from otdsl.api.compile import compile
 from otdsl.api.load import load_analysis
 from otdsl.arrays import Indices
-from otdsl.models.predict import winners
-from otdsl.models.stated import Ranking
+from otdsl.grammar.models import Ranking
+from otdsl.models.probabilities import winners
 from otdsl.tableaux import Constraint, Tableaux, TypedLabels, observe
 
 GRAMMARS = Path(__file__).resolve().parent.parent / "grammars"

@@ -15,9 +15,9 @@ from benchmarks.report import Bound, Finding, Growth, Jobs, Race
 from otdsl.analysis import Analysis
 from otdsl.api.learn import learn
 from otdsl.arrays import Floats
-from otdsl.learn.jobs import cores
-from otdsl.models.predict import probabilities
-from otdsl.models.stated import Framework, Values
+from otdsl.grammar.models import Framework, Values
+from otdsl.learn.jobs.running import cores
+from otdsl.models.probabilities import probabilities
 from otdsl.tableaux import Tableaux
 
 WORDS = 1_000_000

@@ -14,10 +14,10 @@ from benchmarks.report import Finding, Jobs, Race
 from otdsl.analysis import Analysis
 from otdsl.api.learn import learn
 from otdsl.api.load import load_analysis
-from otdsl.learn.blas import one_thread
-from otdsl.learn.maxent_run import MaxEntRun
+from otdsl.grammar.models import Ranking
+from otdsl.learn.maxent.blas import one_thread
+from otdsl.learn.maxent.run import MaxEntRun
 from otdsl.logic.typology.factorial import factorial_typology
-from otdsl.models.stated import Ranking
 
 
 def _commands(path: Path, job: str, *arguments: str, status: int = 0) -> tuple[Any, float, tuple[Ran, Ran]]:

@@ -9,7 +9,7 @@ from benchmarks.measure import Ran, Skipped, run
 from otdsl.analysis import Analysis
 from otdsl.arrays import Floats
 from otdsl.formats.praat_out import write_praat
-from otdsl.models.stated import Values
+from otdsl.grammar.models import Values
 
 PROGRAM = shutil.which("praat_nogui") or shutil.which("praat")
 METRICS = 'Create metrics grammar: "Equal", "FtNonfinal", "no", "no", "no", "Nonfinal", "yes", "no", "no"\n'

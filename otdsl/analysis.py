@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from otdsl.diagnostics import Diagnostic
-from otdsl.models.stated import Model
+from otdsl.grammar.models import Model
 from otdsl.syntax.tree import Learn
 from otdsl.tableaux import Observations, Tableaux
 

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from otdsl.wording import and_so_on
+
 
 class Source:
     """A named text. For a row of a table, `text` is that row and `first_line` its number."""
@@ -29,6 +31,8 @@ class Source:
 
 
 class Span(NamedTuple):
+    """A stretch of a source, by the offsets of its ends."""
+
     source: Source
     start: int
     end: int
@@ -45,6 +49,8 @@ class Span(NamedTuple):
 
 
 class Diagnostic(NamedTuple):
+    """One problem, with its place and what to do about it."""
+
     code: str
     message: str
     span: Span | None = None
@@ -108,6 +114,9 @@ def unknown(what: str, name: str, known: Iterable[str], span: Span | None = None
     """Return the error for a name that is not known, with the nearest known one or a short list."""
     names = list(dict.fromkeys(known))
     guess = closest(name, names)
-    listed = f"known: {', '.join(names[:12])}{', …' * (len(names) > 12)}" if names else None
-    hint = f"did you mean {guess}?" if guess else listed
+    hint = None
+    if guess:
+        hint = f"did you mean {guess}?"
+    elif names:
+        hint = f"known: {and_so_on(names, 12)}"
     return error(f"unknown-{what.replace(' ', '-')}", f"unknown {what} {name}", span, hint, fix=guess)

@@ -45,7 +45,7 @@ class Compiled(Result):
         ]
 
     def __rich__(self) -> "RenderableType":
-        from otdsl.render.summary import summarise
+        from otdsl.render.results.summary import summarise
 
         return summarise(self.analysis, self.written)
 

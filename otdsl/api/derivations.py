@@ -10,9 +10,10 @@ from otdsl.api.eval import MOST_LISTED, Shown, tableau_json, tidy
 from otdsl.compiler.derivations import Pass
 from otdsl.compiler.expectations import verdicts
 from otdsl.diagnostics import warning
-from otdsl.render.builder import TableauBuilder
-from otdsl.render.layout import WRONG, Grid, Layout
-from otdsl.render.sheet import Sheet
+from otdsl.render.results.eval_screen import EvalScreen
+from otdsl.render.tableau.builder import TableauBuilder
+from otdsl.render.tableau.layout import WRONG, Layout
+from otdsl.render.tables import Grid
 from otdsl.tableaux import Tableaux
 
 MOST_PATHS = 8
@@ -93,7 +94,7 @@ class Derived(Shown):
                 found.setdefault(each.line.tableau, []).extend(filter(None, [each.fault]))
         return found
 
-    def sheet(self) -> Sheet:
+    def screen(self) -> EvalScreen:
         first, rows = sorted(self.selected, key=lambda t: not self._faults.get(t)), []
         listed = first if self.all_inputs else first[:MOST_LISTED]
         for t in listed:
@@ -103,7 +104,7 @@ class Derived(Shown):
             rows += [["", "", path] for path in paths[1:]]
             rows += [["", "", f"not as expected: {fault}"] for fault in self._faults.get(t, ())]
         note = f"{len(listed):,} of {len(first):,} inputs." * (len(listed) < len(first))
-        return self._sheet(first)._replace(grid=Grid(["", "input", "derivation"], rows, note))
+        return self._screen(first)._replace(grid=Grid(["", "input", "derivation"], rows, note))
 
     def _tableaux(self, every: bool) -> list[dict[str, Any]]:
         return [

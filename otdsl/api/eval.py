@@ -15,15 +15,16 @@ from otdsl.api.result import Result
 from otdsl.arrays import Indices
 from otdsl.diagnostics import error
 from otdsl.formats.typed import numbered
-from otdsl.models.predict import SAMPLES, is_sampled
-from otdsl.models.stated import Ranking
-from otdsl.render.builder import TableauBuilder
-from otdsl.render.informative import by_merit
-from otdsl.render.layout import Layout
-from otdsl.render.notes import legend
-from otdsl.render.overview import by_interest, describe, failing, overview, verdict
-from otdsl.render.paper import choose_format, write_layouts
-from otdsl.render.sheet import Sheet
+from otdsl.grammar.models import Ranking
+from otdsl.models.predictions import failing
+from otdsl.models.probabilities import SAMPLES, is_sampled
+from otdsl.render.backends.paper import choose_format, write_layouts
+from otdsl.render.results.eval_screen import EvalScreen
+from otdsl.render.tableau.builder import TableauBuilder
+from otdsl.render.tableau.layout import Layout
+from otdsl.render.tableau.notes import legend
+from otdsl.render.tableau.overview import by_interest, describe, overview, verdict
+from otdsl.render.tableau.row_selection import by_merit
 from otdsl.saving import check_place, write_file
 from otdsl.tableaux import find_constraint
 
@@ -61,7 +62,7 @@ class Shown(Result):
         """The tableaux of these inputs."""
 
     @abstractmethod
-    def sheet(self) -> Sheet:
+    def screen(self) -> EvalScreen:
         """As much as suits a screen."""
 
     @cached_property
@@ -103,7 +104,7 @@ class Shown(Result):
             "predictions": self.predictions,
         }
 
-    def _sheet(self, first: Sequence[int]) -> Sheet:
+    def _screen(self, first: Sequence[int]) -> EvalScreen:
         """Return the tableaux for a screen: those of all these inputs if they are few, or else of the first."""
         whole = self.all_inputs or len(first) <= MOST_TABLEAUX
         layouts = self.layouts(self.selected if whole else sorted(first[:FEW_TABLEAUX]))
@@ -116,10 +117,10 @@ class Shown(Result):
         heading = describe(self.analysis.model, self.analysis.tableaux)
         if self.analysis.serial and not self.analysis.model:
             heading += " Until then, only the first step of each derivation can be shown."
-        return Sheet(heading, layouts, legend(self.builder, layouts), hint=" ".join(hints))
+        return EvalScreen(heading, layouts, legend(self.builder, layouts), hint=" ".join(hints))
 
     def __rich__(self) -> "RenderableType":
-        return self.sheet().drawn()
+        return self.screen().drawn()
 
 
 def tableau_json(builder: TableauBuilder, tableau: int, every: bool) -> dict[str, Any]:
@@ -176,14 +177,14 @@ class Evaluated(Shown):
         best = (ranked[np.isin(ranked, select_output(self.analysis, tableau, form))][0] for form in self.forms)
         return np.array(list(dict.fromkeys(best)), np.int64)
 
-    def sheet(self) -> Sheet:
+    def screen(self) -> EvalScreen:
         first = by_interest(self.builder, self.analysis.predicted[: FEW_TABLEAUX // 2])
         if self.all_inputs or len(first) <= MOST_TABLEAUX:
-            return self._sheet(first)._replace(verdict=verdict(self.builder))
+            return self._screen(first)._replace(verdict=verdict(self.builder))
         # Probabilities are worked out only for the inputs that the screen has room for.
         listed = replace(self, selected=first[:MOST_LISTED])
         grid = overview(listed.builder, listed.selected, len(first))
-        return listed._sheet(first)._replace(grid=grid, verdict=verdict(self.builder))
+        return listed._screen(first)._replace(grid=grid, verdict=verdict(self.builder))
 
     def content(self) -> dict[str, Any]:
         builder, model = self.builder, self.analysis.model

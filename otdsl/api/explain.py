@@ -7,18 +7,18 @@ from typing import TYPE_CHECKING, Any, Literal
 from otdsl.analysis import Analysis
 from otdsl.api.result import Result
 from otdsl.diagnostics import error, unknown
-from otdsl.formats.typed import counted
-from otdsl.learn.arguments import Argument, Arguments
-from otdsl.learn.conflict import pair_records
-from otdsl.learn.jobs import split_groups
-from otdsl.learn.registry import GROUP
-from otdsl.logic.fred import erc_json
-from otdsl.render import arguments as words
-from otdsl.render import paper
-from otdsl.render.hasse import Diagram, diagram_of, write_dot
+from otdsl.learn.jobs.running import split_groups
+from otdsl.learn.shared_options import GROUP
+from otdsl.logic.arguments.conflicts import pair_records
+from otdsl.logic.arguments.ranking_arguments import Argument, Arguments
+from otdsl.logic.erc.fred import erc_json
+from otdsl.render.backends import paper
+from otdsl.render.diagrams.hasse import Diagram, diagram_of, write_dot
 from otdsl.render.plots import figure as pictures
+from otdsl.render.results import arguments as words
 from otdsl.saving import write_file
 from otdsl.tableaux import Observations
+from otdsl.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -125,8 +125,8 @@ class Explained(Result):
     def _parts(self) -> "Iterator[RenderableType]":
         from rich.text import Text
 
-        from otdsl.learn.demotion import RankingRun
-        from otdsl.render.stories.ranking import outcome
+        from otdsl.learn.ranking.base import RankingRun
+        from otdsl.render.learners.ranking import outcome
 
         arguments, tableaux = self.arguments, self.analysis.tableaux
         forms = counted(len(arguments.words), "observed form" if self.source == "data" else "expected form")
@@ -136,7 +136,7 @@ class Explained(Result):
             yield from outcome(RankingRun(model=None, correct=False, conflict=arguments.conflict), tableaux)
             return
         yield from map(Text, self.scope)
-        yield from words.bases(self.skeletal, self.informative, tableaux, self.proven, bool(self.scope))
+        yield from words.both_bases(self.skeletal, self.informative, tableaux, self.proven, bool(self.scope))
         yield from words.readings(arguments, self.reading)
         yield from words.variation(arguments)
         yield from words.necessity(arguments)
@@ -152,7 +152,7 @@ class Explained(Result):
 
     def figure(self) -> "Figure":
         """Draw the Hasse diagram as a matplotlib figure."""
-        from otdsl.render.plots.hasse import hasse_figure
+        from otdsl.render.diagrams.hasse_figure import hasse_figure
 
         return hasse_figure(self.diagram)
 
@@ -161,7 +161,7 @@ class Explained(Result):
         if to == "dot":
             return write_dot(self.diagram)
         if to in pictures.FORMATS:
-            from otdsl.render.plots.hasse import hasse_picture
+            from otdsl.render.diagrams.hasse_figure import hasse_picture
 
             return hasse_picture(self.diagram, to)
         self._refuse_conflict()

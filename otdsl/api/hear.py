@@ -11,9 +11,9 @@ from otdsl.api.outputs import select_output
 from otdsl.compiler.items import Datum
 from otdsl.compiler.tabulate import tabulate
 from otdsl.diagnostics import error
-from otdsl.learn.lists import list_words
+from otdsl.grammar.models import Ranking
+from otdsl.learn.cloning.lexical_lists import list_words
 from otdsl.models.ranking import ranking_winners
-from otdsl.models.stated import Ranking
 from otdsl.tableaux import Observations, Tableaux, observe
 
 

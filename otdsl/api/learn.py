@@ -8,9 +8,10 @@ from otdsl.api.learned import Learned
 from otdsl.diagnostics import Diagnostic, OtdslError, error, warning
 from otdsl.learn.choose import choose_learner
 from otdsl.learn.classes import guessed_classes
-from otdsl.learn.jobs import Job, Progress, run_on_threads, split_groups
-from otdsl.learn.registry import GROUP, RUNS, find_learner, options_of, read_settings, read_values
+from otdsl.learn.jobs.running import Job, Progress, run_on_threads, split_groups
+from otdsl.learn.registry import find_learner, options_of, read_settings, read_values
 from otdsl.learn.settings import text_of
+from otdsl.learn.shared_options import GROUP, RUNS
 from otdsl.learn.uninformative import find_uninformative
 from otdsl.syntax.tree import Learn, Setting
 
@@ -156,7 +157,7 @@ def carry_out(
     if scheduler is None:
         fits = run_on_threads(plan.job, workers, progress)
     else:
-        from otdsl.api.cluster import run_on_cluster
+        from otdsl.learn.jobs.cluster import run_on_cluster
 
         fits = run_on_cluster(plan.job, scheduler, progress)
     return Learned(plan.analysis, fits, plan.reason, plan.warnings)

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 from otdsl.analysis import Analysis
 from otdsl.api.result import Result
 from otdsl.diagnostics import Diagnostic, error
+from otdsl.grammar.models import Model
 from otdsl.learn.base import Fit, Run
-from otdsl.learn.gradual import GradualRun
-from otdsl.learn.registry import SEED
-from otdsl.learn.summary import best_run, fit_label
-from otdsl.models.stated import Model
+from otdsl.learn.gradual.run import GradualRun
+from otdsl.learn.jobs.summary import best_run, fit_label
+from otdsl.learn.shared_options import SEED
 from otdsl.saving import write_file
 from otdsl.version import __version__
 
@@ -97,9 +97,9 @@ class Learned(Result):
         return tidy_rows(self.fits)
 
     def __rich__(self) -> "RenderableType":
-        from otdsl.render.learning import account
+        from otdsl.render.learners.job import describe_job
 
-        return account(self.analysis.name, self.fits, self.settings, self.reason)
+        return describe_job(self.analysis.name, self.fits, self.settings, self.reason)
 
     def figure(self) -> "Figure":
         """Draw the result as a matplotlib figure."""

@@ -14,7 +14,7 @@ from otdsl.analysis import Analysis
 from otdsl.api.learned import Learned
 from otdsl.files import read_bytes, read_content
 from otdsl.formats.praat_text import is_praat
-from otdsl.learn.registry import SEED
+from otdsl.learn.shared_options import SEED
 from otdsl.saving import is_stream
 from otdsl.syntax.names import STRING, quote, unquote_path
 from otdsl.syntax.shell import shell_command

@@ -6,11 +6,11 @@ from otdsl.analysis import Analysis
 from otdsl.api.explain import explain
 from otdsl.api.learned import Learned
 from otdsl.api.repeat import Recipe
+from otdsl.grammar.models import Ranking
 from otdsl.learn.base import Fit
-from otdsl.models.stated import Ranking
-from otdsl.render.hasse import Diagram
-from otdsl.render.learning import MOST_STORIES
-from otdsl.render.report import page
+from otdsl.render.diagrams.hasse import Diagram
+from otdsl.render.learners.job import MAX_DESCRIBED
+from otdsl.render.results.report import page
 from otdsl.saving import check_place, write_file
 
 
@@ -27,7 +27,7 @@ def report_html(analysis: Analysis, result: Learned) -> str:
     warnings = [recipe.private(note.message + f" ({note.hint})" * bool(note.hint)) for note in result.diagnostics]
     return page(
         result.fits,
-        [_diagram(analysis, fit) for fit in result.fits[:MOST_STORIES]],
+        [_diagram(analysis, fit) for fit in result.fits[:MAX_DESCRIBED]],
         name=recipe.name,
         settings=result.settings,
         reason=result.reason,

@@ -40,11 +40,11 @@ class Result(ABC):
         return pandas.DataFrame(self.records())
 
     def __repr__(self) -> str:
-        from otdsl.render.rich_html import plain
+        from otdsl.render.backends.notebook import plain
 
         return plain(self.__rich__()).rstrip()
 
     def _repr_html_(self) -> str:
-        from otdsl.render.rich_html import for_notebook
+        from otdsl.render.backends.notebook import for_notebook
 
         return for_notebook(self.__rich__())

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from otdsl.analysis import Analysis
 from otdsl.api.result import Result
 from otdsl.compiler import widening
-from otdsl.compiler.expectations import Verdict, listed, verdicts
+from otdsl.compiler.expectations import Verdict, verdicts
 from otdsl.diagnostics import Diagnostic
 from otdsl.syntax.layout import blank
+from otdsl.wording import bracketed_forms
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -76,9 +77,11 @@ def _story(file: Checked) -> Iterator["RenderableType"]:
         yield from _small_tableau(analysis, verdict)
         yield ""
     for shift in (file.shifts or ())[:MOST_SHOWN]:
-        yield Text.assemble(("CHANGED ", "bold red"), f"{shift.input}: {listed(shift.before)}")
+        yield Text.assemble(("CHANGED ", "bold red"), f"{shift.input}: {bracketed_forms(shift.before)}")
         gained = [form for form in shift.after if form not in shift.before]
-        yield Text(f"  with wider bounds: {listed([*gained, *(form for form in shift.after if form not in gained)])}")
+        yield Text(
+            f"  with wider bounds: {bracketed_forms([*gained, *(form for form in shift.after if form not in gained)])}"
+        )
     passed = len(file.verdicts) - len(failures)
     summary = (
         f"{passed:,} passed" + f", {len(failures):,} failed" * bool(failures) if file.verdicts else "no expect lines"
@@ -97,9 +100,9 @@ def _small_tableau(analysis: Analysis, verdict: Verdict) -> Iterator["Renderable
     """The best candidate of each expected form, beside those that beat it or tie with it."""
     import numpy as np
 
-    from otdsl.render.builder import TableauBuilder
-    from otdsl.render.informative import by_merit
-    from otdsl.render.terminal import TerminalTableau
+    from otdsl.render.backends.terminal import TerminalTableau
+    from otdsl.render.tableau.builder import TableauBuilder
+    from otdsl.render.tableau.row_selection import by_merit
     from otdsl.tableaux import Observations
 
     tableaux, tableau, expected = verdict.tableaux, verdict.tableau, np.array(verdict.expected, np.int64)

@@ -15,8 +15,8 @@ from otdsl.api.result import Result
 from otdsl.diagnostics import error, unknown, warning
 from otdsl.formats.spreadsheet import write_cell
 from otdsl.formats.typed import numbered
-from otdsl.logic.fred import erc_json
-from otdsl.render.typology import Account, conditions_texts, output_text
+from otdsl.logic.erc.fred import erc_json
+from otdsl.render.results.typology import TypologyText, conditions_texts, output_text
 from otdsl.saving import is_stream, write_file
 
 if TYPE_CHECKING:
@@ -150,12 +150,12 @@ class Surveyed(Result):
     def __rich__(self) -> "RenderableType":
         from rich.console import Group
 
-        return Group(*Account(self.survey, self.analysis.name, self.matching, whole=False).parts())
+        return Group(*TypologyText(self.survey, self.analysis.name, self.matching, whole=False).parts())
 
     def export(self, to: str) -> str:
         """Return the whole result as `txt` or `json`, or the languages as `csv`."""
         if to == "txt":
-            return "\n".join(Account(self.survey, self.analysis.name, self.matching, whole=True).lines()) + "\n"
+            return "\n".join(TypologyText(self.survey, self.analysis.name, self.matching, whole=True).lines()) + "\n"
         if to == "json":
             return json.dumps(self.to_json(), ensure_ascii=False) + "\n"
         if to == "csv":

@@ -11,24 +11,24 @@ from otdsl.analysis import Analysis
 from otdsl.api.inputs import select_input
 from otdsl.api.outputs import select_output
 from otdsl.api.result import Result
-from otdsl.compiler.expectations import listed, matches_in_pass
+from otdsl.compiler.expectations import matches_in_pass
 from otdsl.compiler.items import Output
 from otdsl.compiler.loci import Locus, loci
 from otdsl.compiler.matching import matches_in
 from otdsl.compiler.unreachable import why_unreachable
 from otdsl.diagnostics import Diagnostic, error
 from otdsl.forms.candidates import Candidates
+from otdsl.grammar.models import Values
+from otdsl.logic.arguments.bounding_rivals import Bounding, bounding_rivals
 from otdsl.logic.bounding import contenders
-from otdsl.logic.prospects import prospect
-from otdsl.models.stated import Values
-from otdsl.render.builder import TableauBuilder
-from otdsl.render.columns import chance, figure
-from otdsl.render.informative import by_merit
-from otdsl.render.layout import Layout
-from otdsl.render.outcomes import is_weighted, weights_of
-from otdsl.render.terminal import TerminalTableau
+from otdsl.render.backends.terminal import TerminalTableau
+from otdsl.render.numbers import chance, figure
+from otdsl.render.tableau.builder import TableauBuilder
+from otdsl.render.tableau.layout import Layout
+from otdsl.render.tableau.row_selection import by_merit
 from otdsl.syntax.names import write_name
 from otdsl.tableaux import Tableaux
+from otdsl.wording import bracketed_forms
 
 
 @dataclass(repr=False)
@@ -96,7 +96,7 @@ def _serial(analysis: Analysis, tableau: int, typed: Output) -> Explanation:
     chances = [(step, fits) for step in passes if (fits := matches_in_pass(analysis.compiled, step, typed))]
     if not chances:
         ends = ((step, step.winners[step.onward.index(n)]) for n, step in enumerate(passes) if n in step.onward)
-        path = listed(list(dict.fromkeys(step.tableaux.labels.overt(winner) for step, winner in ends)))
+        path = bracketed_forms(list(dict.fromkeys(step.tableaux.labels.overt(winner) for step, winner in ends)))
         sentence = f"[{typed.text}] is never a candidate for {given}: it is more than one step from every pass's input."
         return Explanation(given, typed.text, "not generated", [sentence, f"The derivation ends in {path}."])
     # The last chance is the one that settles it: there the form converges, or is left behind for good.
@@ -121,7 +121,9 @@ def _compared(
     if best in winners:
         others = [name(winner) for winner in winners if winner not in matches]
         found.verdict = "wins"
-        found.sentences = [f"[{name(best)}] wins for {given}" + (f", as does {listed(others)}." if others else ".")]
+        found.sentences = [
+            f"[{name(best)}] wins for {given}" + (f", as does {bracketed_forms(others)}." if others else ".")
+        ]
     elif winners:
         found.verdict, found.rival = "loses", name(winners[0])
         found.sentences = [f"[{name(best)}] loses to [{found.rival}] for {given}."]
@@ -146,8 +148,8 @@ def _compared(
 def _decide(found: Explanation, builder: TableauBuilder, tableau: int, loser: int, winner: int) -> None:
     tableaux, model, order = builder.tableaux, builder.model, builder.order
     excess, size = tableaux.marks[loser].astype(np.int64) - tableaux.marks[winner], len(tableaux.constraints)
-    if isinstance(model, Values) and is_weighted(model):
-        costs = excess * weights_of(model)
+    if isinstance(model, Values) and model.weighted:
+        costs = excess * model.weights
         found.deciding = [tableaux.names[k] for k in np.argsort(-costs) if costs[k] > 0]
         terms = ", ".join(f"{tableaux.names[k]} {figure(costs[k])}" for k in np.argsort(-costs) if costs[k])
         found.sentences.append(f"Its weighted marks are {figure(costs.sum())} more: {terms}.")
@@ -168,14 +170,14 @@ def _bounding(found: Explanation, tableaux: Tableaux, candidate: int, loses: boo
     """Say what other rankings would do with the form, and return the rivals that the reader must see."""
     if not loses:
         return ()
-    bounding, rivals, strata = prospect(tableaux, candidate)
+    bounding, rivals, strata = bounding_rivals(tableaux, candidate)
     found.bounded_by = list(map(tableaux.labels.form, rivals))
-    those = listed(found.bounded_by)
+    those = bracketed_forms(found.bounded_by)
     ranking = " >> ".join(", ".join(write_name(tableaux.names[k]) for k in stratum) for stratum in strata)
     sentences = {
-        "simple": f"It is harmonically bounded by {those}, which is nowhere worse, so no ranking makes it win.",
-        "collective": f"It is collectively bounded by {those}: under every ranking one of them beats it.",
-        "fixed": f"Under every ranking that `always` allows, it is beaten by one of {those}.",
+        Bounding.SIMPLE: f"It is harmonically bounded by {those}, which is nowhere worse, so no ranking makes it win.",
+        Bounding.COLLECTIVE: f"It is collectively bounded by {those}: under every ranking one of them beats it.",
+        Bounding.FIXED: f"Under every ranking that `always` allows, it is beaten by one of {those}.",
         None: f"[{tableaux.labels.form(candidate)}] would win under: {ranking}",
     }
     found.sentences.append(sentences[bounding])

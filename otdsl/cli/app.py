@@ -39,7 +39,7 @@ def build(arguments: Sequence[str]) -> typer.Typer:
 
 
 def _fail(diagnostics: Sequence[Diagnostic], arguments: Sequence[str]) -> int:
-    from otdsl.render.diagnostics import print_diagnostics
+    from otdsl.render.results.diagnostics import print_diagnostics
 
     try:
         print_diagnostics(diagnostics)

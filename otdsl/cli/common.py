@@ -55,7 +55,7 @@ def finish(result: "Result", as_json: bool) -> None:
     else:
         from rich.console import Console
 
-        from otdsl.render.diagnostics import print_diagnostics
+        from otdsl.render.results.diagnostics import print_diagnostics
 
         print_diagnostics(result.diagnostics)
         Console(highlight=False).print(result)

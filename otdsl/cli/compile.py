@@ -33,7 +33,7 @@ def command(
     from otdsl.api.compile import compile
     from otdsl.api.load import load_analysis, usable
     from otdsl.formats.typed import DataAlone
-    from otdsl.render.diagnostics import print_diagnostics
+    from otdsl.render.results.diagnostics import print_diagnostics
     from otdsl.saving import is_stream
 
     output = None if output == Path("-") else output

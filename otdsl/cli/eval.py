@@ -54,8 +54,8 @@ def command(
     """Show tableaux and predictions under the file's ranking or weights, or set them for a paper."""
     from otdsl.api.eval import evaluate
     from otdsl.api.load import load_analysis
-    from otdsl.render.diagnostics import print_diagnostics
-    from otdsl.render.paper import choose_format
+    from otdsl.render.backends.paper import choose_format
+    from otdsl.render.results.diagnostics import print_diagnostics
     from otdsl.saving import is_stream
 
     output = None if output == Path("-") else output

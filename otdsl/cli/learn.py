@@ -80,7 +80,7 @@ def command(
     from otdsl.api.learn import carry_out, plan_learning
     from otdsl.api.learned import refuse_several
     from otdsl.api.load import load_analysis
-    from otdsl.render.diagnostics import print_diagnostics
+    from otdsl.render.results.diagnostics import print_diagnostics
     from otdsl.saving import STANDARD_OUTPUT, check_writable
 
     analysis = load_analysis(file, max_candidates=max_candidates, faithfulness=faithfulness, apriori=apriori, data=data)

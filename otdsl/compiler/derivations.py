@@ -17,7 +17,7 @@ from otdsl.forms.overt import audible
 from otdsl.forms.writing import spell
 from otdsl.gen.identity import FormKeys
 from otdsl.gen.serial import as_inputs
-from otdsl.models.predict import winners
+from otdsl.models.probabilities import winners
 from otdsl.tableaux import Tableaux
 
 MANY_BRANCHES = 500  # of one input; with more, a derivation that has a cycle is not followed to its end

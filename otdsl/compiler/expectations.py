@@ -12,8 +12,9 @@ from otdsl.compiler.items import Expectation, Output
 from otdsl.compiler.matching import matches_in
 from otdsl.diagnostics import error
 from otdsl.forms.writing import Spelling
-from otdsl.models.predict import winners
+from otdsl.models.probabilities import winners
 from otdsl.tableaux import Tableaux
+from otdsl.wording import bracketed_forms
 
 
 class Verdict(NamedTuple):
@@ -25,10 +26,6 @@ class Verdict(NamedTuple):
     tableau: int = 0
     winners: Sequence[int] = ()
     expected: Sequence[int] = ()
-
-
-def listed(forms: Sequence[str]) -> str:
-    return " and ".join(f"[{form}]" for form in forms[:4]) + f" and {len(forms) - 4:,} more" * (len(forms) > 4)
 
 
 def _heard(tableaux: Tableaux, candidates: Sequence[int]) -> tuple[str, ...]:
@@ -65,9 +62,11 @@ def _parallel(tableaux: Tableaux, line: Expectation, fits: list[list[int]], soun
         # A wrong winner that sounds right differs in what the line spells out, so its whole form is needed.
         alike = not set(tableaux.overt[extra].tolist()).isdisjoint(tableaux.overt[expected].tolist())
         forms = list(dict.fromkeys(tableaux.labels.form(each) if alike else sounds[each] for each in extra))
-        fault = f"{listed(forms)} win{'s' * (len(forms) == 1)} {'instead' if len(extra) == len(sounds) else 'too'}"
+        fault = (
+            f"{bracketed_forms(forms)} win{'s' * (len(forms) == 1)} {'instead' if len(extra) == len(sounds) else 'too'}"
+        )
     elif lost := [chain[-1].text for n, chain in enumerate(line.derivations) if sounds.keys().isdisjoint(fits[n])]:
-        fault = f"{listed(lost)} never wins"
+        fault = f"{bracketed_forms(lost)} never wins"
     return Verdict(line, tuple(dict.fromkeys(sounds.values())), fault, tableaux, line.tableau, list(sounds), expected)
 
 
@@ -104,15 +103,17 @@ def _serial(compiled: Compiled, line: Expectation, passes: Sequence[Pass], first
                 # Show the pass at which the expected form was there to be chosen, if there is one.
                 places = frontier if chain[1:] else mine
                 index = next((n for n in sorted(places) if matches_in_pass(compiled, mine[n], output)), max(frontier))
-                won = listed(_heard(mine[index].tableaux, mine[index].winners))
-                fault = f"pass {mine[index].number} gives {won}" if chain[1:] else f"it ends in {listed(outputs)}"
+                won = bracketed_forms(_heard(mine[index].tableaux, mine[index].winners))
+                fault = (
+                    f"pass {mine[index].number} gives {won}" if chain[1:] else f"it ends in {bracketed_forms(outputs)}"
+                )
                 return failure(fault, index, output)
             frontier = onward
         if frontier.isdisjoint(ends):
-            return failure(f"it goes on to {listed(outputs)}", min(frontier), chain[-1])
+            return failure(f"it goes on to {bracketed_forms(outputs)}", min(frontier), chain[-1])
         reached |= frontier
     heard = {mine[n].tableaux.labels.overt(ends[n]) for n in reached.intersection(ends)}
     if extra := [form for form in outputs if form not in heard]:
         fork = next((n for n, each in mine.items() if len(set(each.onward)) > 1), first)
-        return failure(f"it also ends in {listed(extra)}", fork, line.derivations[0][-1])
+        return failure(f"it also ends in {bracketed_forms(extra)}", fork, line.derivations[0][-1])
     return Verdict(line, outputs)

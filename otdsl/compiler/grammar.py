@@ -14,7 +14,7 @@ from otdsl.diagnostics import Span
 from otdsl.forms.candidates import Candidates
 from otdsl.gen.pipeline import MAX_CANDIDATES
 from otdsl.gen.step import Step
-from otdsl.models.stated import Model
+from otdsl.grammar.models import Model
 from otdsl.syntax import tree
 
 

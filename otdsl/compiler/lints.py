@@ -17,8 +17,8 @@ from otdsl.gen.features import Change
 from otdsl.gen.moras import DeleteMora, InsertMora
 from otdsl.gen.pipeline import flattened
 from otdsl.gen.step import Step
+from otdsl.grammar.models import Ranking, Values
 from otdsl.logic.bounding import contenders
-from otdsl.models.stated import Ranking, Values
 from otdsl.tableaux import Tableaux
 
 SAMPLE = 50_000  # candidates in which to look for an unseen edit

@@ -7,8 +7,8 @@ from typing import cast, get_args
 from otdsl.compiler.scope import Scope
 from otdsl.compiler.sources import Program, last_of
 from otdsl.diagnostics import OtdslError, Span, error, unknown
+from otdsl.grammar.models import Clone, Framework, Model, Ranking, Values
 from otdsl.logic.orders import dominance
-from otdsl.models.stated import Clone, Framework, Model, Ranking, Values
 from otdsl.syntax import tree
 from otdsl.syntax.names import name_key, quote, real_number
 from otdsl.tableaux import Constraint

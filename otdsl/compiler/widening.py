@@ -10,7 +10,7 @@ from otdsl.compiler.grammar import Compiled
 from otdsl.compiler.steps import GenCompiler, all_steps
 from otdsl.compiler.tabulate import tabulate
 from otdsl.logic.bounding import contenders
-from otdsl.models.predict import winners
+from otdsl.models.probabilities import winners
 from otdsl.syntax import tree
 
 

@@ -19,8 +19,8 @@ from otdsl.editor.mentions import Mention, declarations
 from otdsl.editor.snapshot import Snapshot
 from otdsl.forms.candidates import MORPHEME_KINDS
 from otdsl.forms.overt import HIDEABLE
+from otdsl.grammar.models import Framework
 from otdsl.learn.registry import LEARNERS, options_of
-from otdsl.models.stated import Framework
 from otdsl.syntax import layout, tree
 from otdsl.syntax.names import ASCII_WORDS, STRING, name_key, write_name
 

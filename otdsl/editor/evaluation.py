@@ -17,8 +17,8 @@ from otdsl.compiler.typed_tableaux import written_input
 from otdsl.diagnostics import Diagnostic, OtdslError, Span, error
 from otdsl.editor.memory import Memory, key_of
 from otdsl.editor.snapshot import Snapshot, holds
-from otdsl.models.stated import Values
-from otdsl.render.builder import TableauBuilder
+from otdsl.grammar.models import Values
+from otdsl.render.tableau.builder import TableauBuilder
 from otdsl.syntax import tree
 
 CANDIDATES = 500_000

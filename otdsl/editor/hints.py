@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-from otdsl.compiler.expectations import listed
 from otdsl.diagnostics import Span
 from otdsl.editor.evaluation import Evaluation, lines_of
-from otdsl.formats.typed import counted
-from otdsl.render.layout import HAND, WRONG
+from otdsl.render.tableau.layout import HAND, WRONG
 from otdsl.syntax import tree
+from otdsl.wording import bracketed_forms, counted
 
 
 def hints(evaluation: Evaluation, start: int, end: int) -> Iterator[tuple[Span, str]]:
@@ -23,13 +22,15 @@ def summary(evaluation: Evaluation, tableau: int) -> str:
     if derivation := evaluation.derivations.get(tableau):
         passes = max(each.number for each in derivation.passes)
         size = sum(len(each.tableaux.overt[each.tableaux.rows(each.tableau)]) for each in derivation.passes)
-        ending = f"{HAND} {listed(list(dict.fromkeys(derivation.outputs)))}" if derivation.outputs else "no end"
+        ending = (
+            f"{HAND} {bracketed_forms(list(dict.fromkeys(derivation.outputs)))}" if derivation.outputs else "no end"
+        )
         return f"{ending} of {_candidates(size)} in {passes} pass{'es' * (passes > 1)}"
     rows = builder.tableaux.rows(tableau)
     if builder.model is None or (evaluation.analysis and evaluation.analysis.serial):
         return _candidates(rows.stop - rows.start)
     winners = builder.overt_forms(builder.flagged(tableau, builder.winners))
-    return f"{WRONG * bool(builder.wrong[rows].any())}{HAND} {listed(winners)} of {_candidates(rows.stop - rows.start)}"
+    return f"{WRONG * bool(builder.wrong[rows].any())}{HAND} {bracketed_forms(winners)} of {_candidates(rows.stop - rows.start)}"
 
 
 def _candidates(size: int) -> str:

@@ -20,11 +20,11 @@ from otdsl.editor.mentions import Mention, forms_of
 from otdsl.editor.snapshot import Snapshot, holds
 from otdsl.forms.alphabet import Alphabet, fold
 from otdsl.learn.registry import find_learner, options_of
-from otdsl.models.predict import is_sampled
-from otdsl.render.builder import TableauBuilder
-from otdsl.render.layout import Layout
-from otdsl.render.markdown import escape
-from otdsl.render.terminal import TerminalTableau
+from otdsl.models.probabilities import is_sampled
+from otdsl.render.backends.markdown import escape
+from otdsl.render.backends.terminal import TerminalTableau
+from otdsl.render.tableau.builder import TableauBuilder
+from otdsl.render.tableau.layout import Layout
 from otdsl.syntax import tree
 from otdsl.syntax.build import bare
 from otdsl.syntax.names import name_key

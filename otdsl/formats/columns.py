@@ -12,8 +12,9 @@ from otdsl.diagnostics import Diagnostic, OtdslError, Span, error, warning
 from otdsl.formats.body import Body, read_label
 from otdsl.formats.header import LAYOUT
 from otdsl.formats.numbers import MOST_MARKS, NOT_A_MARK, is_number, read_frequency, read_mark, scan_marks
-from otdsl.formats.typed import counted, guessed, some
+from otdsl.formats.typed import guessed, some
 from otdsl.tableaux import Constraint
+from otdsl.wording import counted
 
 _NOTES = re.compile(r"(?i)(?:note|comment|remark|gloss|source)(?:e?s)?")
 _ROW_NUMBER = re.compile(r"(?i)|id|(?:cand|erc)? ?#|no\.?|row|index|x|unnamed: 0|\.\.\.1")

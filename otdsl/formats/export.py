@@ -18,8 +18,8 @@ from otdsl.formats.praat_files import data_beside
 from otdsl.formats.praat_out import write_praat
 from otdsl.formats.table_out import write_otsoft, write_tidy
 from otdsl.formats.typed import guess_kind, some
+from otdsl.grammar.models import Ranking
 from otdsl.models.ranking import ranking_probabilities
-from otdsl.models.stated import Ranking
 from otdsl.syntax.names import quote
 from otdsl.syntax.shell import shell_word
 

@@ -11,7 +11,8 @@ from otdsl.arrays import Floats, Indices, Marks, offsets_of
 from otdsl.diagnostics import Diagnostic, warning
 from otdsl.formats.body import Body
 from otdsl.formats.header import LAYOUT
-from otdsl.formats.typed import counted, some
+from otdsl.formats.typed import some
+from otdsl.wording import counted
 
 Name = tuple[str, str]  # a candidate's label, and its overt form
 Candidate = tuple[Name, bytes]  # with its marks

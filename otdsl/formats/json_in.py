@@ -16,7 +16,7 @@ from otdsl.arrays import offsets_of
 from otdsl.diagnostics import Source, Span, closest, error
 from otdsl.formats.numbers import MOST_MARKS
 from otdsl.formats.typed import Typed, guessed, observations_of, with_fixed
-from otdsl.models.stated import Clone, Framework, Model, Ranking, Values
+from otdsl.grammar.models import Clone, Framework, Model, Ranking, Values
 from otdsl.tableaux import Constraint, Kind, find_constraint
 
 T = TypeVar("T")

@@ -7,7 +7,7 @@ from json.encoder import encode_basestring
 from otdsl.analysis import Analysis
 from otdsl.formats.listing import forms_of, overts_of, spelled_out, write_counts
 from otdsl.formats.numbers import write_rows
-from otdsl.models.stated import Model, Values
+from otdsl.grammar.models import Model, Values
 from otdsl.version import __version__
 
 

@@ -8,12 +8,12 @@ import numpy as np
 
 from otdsl.arrays import Floats
 from otdsl.formats.typed import numbered
+from otdsl.grammar.models import Ranking, Values
 from otdsl.learn.base import Fit, Run
 from otdsl.learn.classes import guessed_classes
-from otdsl.learn.gradual import GradualRun
-from otdsl.learn.registry import SEED
-from otdsl.learn.summary import Spread, summarise, swept_values, value_spreads
-from otdsl.models.stated import Ranking, Values
+from otdsl.learn.gradual.run import GradualRun
+from otdsl.learn.jobs.summary import Spread, summarise, swept_values, value_spreads
+from otdsl.learn.shared_options import SEED
 from otdsl.tableaux import Tableaux
 from otdsl.version import __version__
 

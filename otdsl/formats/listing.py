@@ -7,9 +7,9 @@ import numpy as np
 from otdsl.analysis import Analysis
 from otdsl.arrays import Bools, Floats, Indices
 from otdsl.formats.numbers import write_number
-from otdsl.formats.typed import counted
 from otdsl.logic.bounding import bounded_rows, same_rows
 from otdsl.tableaux import Tableaux, TypedLabels
+from otdsl.wording import counted
 
 
 class Listing(NamedTuple):

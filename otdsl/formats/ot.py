@@ -12,7 +12,7 @@ from rich.cells import cell_len
 from otdsl.analysis import Analysis
 from otdsl.formats.listing import Listing, list_rows, write_counts
 from otdsl.formats.numbers import coded, join_cells, write_number
-from otdsl.models.stated import Model, Ranking, Values
+from otdsl.grammar.models import Model, Ranking, Values
 from otdsl.syntax.names import POINTING, quote, write_name
 from otdsl.tableaux import Constraint, Tableaux
 

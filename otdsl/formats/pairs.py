@@ -12,9 +12,10 @@ from otdsl.files import read_content
 from otdsl.formats.partial_outputs import Matcher, read_heard, with_overt_forms
 from otdsl.formats.praat import input_prefix, split_parse, split_parses, unnumbered
 from otdsl.formats.praat_text import Stream, is_praat
-from otdsl.formats.typed import DataAlone, Typed, counted, observations_of
+from otdsl.formats.typed import DataAlone, Typed, observations_of
 from otdsl.syntax.shell import shell_word
 from otdsl.tableaux import Observations, Tableaux
+from otdsl.wording import counted
 
 DATA_CLASSES = ("PairDistribution", "Distributions", "Strings")
 MOST_FAULTS = 20  # each has cost a search through all candidates

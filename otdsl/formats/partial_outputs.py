@@ -9,9 +9,10 @@ from otdsl.diagnostics import Diagnostic, Span, error, warning
 from otdsl.formats.listing import forms_of, hides_structure, overts_of
 from otdsl.formats.praat import ARROW, input_prefix, join_parse, unnumbered
 from otdsl.formats.praat_text import Stream
-from otdsl.formats.typed import counted, some
+from otdsl.formats.typed import some
 from otdsl.syntax.names import unbracketed
 from otdsl.tableaux import Tableaux, TypedLabels
+from otdsl.wording import counted
 
 
 class Heard(NamedTuple):

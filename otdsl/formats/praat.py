@@ -11,9 +11,10 @@ from otdsl.arrays import offsets_of
 from otdsl.diagnostics import Diagnostic, OtdslError, warning
 from otdsl.formats.numbers import read_marks
 from otdsl.formats.praat_text import Stream
-from otdsl.formats.typed import Typed, counted, guessed, with_fixed
-from otdsl.models.stated import Values
+from otdsl.formats.typed import Typed, guessed, with_fixed
+from otdsl.grammar.models import Values
 from otdsl.tableaux import Tableaux
+from otdsl.wording import counted
 
 # Each strategy that decides exactly as one of our models does. Praat keeps no noise in the file; it offers 2.
 STRATEGIES = {

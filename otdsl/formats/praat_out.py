@@ -13,8 +13,9 @@ from otdsl.formats.listing import best_rows, forms_of, hides_structure, overts_o
 from otdsl.formats.numbers import write_number, write_rows
 from otdsl.formats.praat import STRATEGIES, input_prefix, join_parse
 from otdsl.formats.praat_text import write_string
-from otdsl.formats.typed import counted, numbered, some
-from otdsl.models.stated import Ranking, Values
+from otdsl.formats.typed import numbered, some
+from otdsl.grammar.models import Ranking, Values
+from otdsl.wording import counted
 
 MOST_MARKS = 32767  # Praat keeps them in 16 bits
 MOST_STRINGS = 1_000_000

@@ -63,10 +63,6 @@ def some(names: Sequence[str], most: int = 6) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
-def counted(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
 def with_fixed(analysis: Analysis, pairs: Sequence[tuple[int, int]], span: Span | None) -> Analysis:
     """Return an analysis with more fixed rankings, and refuse a cycle."""
     always = tuple(dict.fromkeys([*analysis.tableaux.always, *pairs]))

@@ -9,8 +9,9 @@ import numpy as np
 from otdsl.arrays import Array, Floats, Indices, Marks
 from otdsl.kernels.jit import called, inlined, kernel
 from otdsl.kernels.noisy_eval import best_level, fill_set, lowest, narrow, perturb, weigh, weightless_ties, winner
-from otdsl.kernels.packed_tableaux import MAXENT, OT, TIE, DecisionRule, PackedTableaux, Scratch
+from otdsl.kernels.packed_tableaux import MAXENT, OT, DecisionRule, PackedTableaux, Scratch
 from otdsl.kernels.random import uniform
+from otdsl.kernels.ties import TIE
 
 # numba tests every signed index for being negative.
 unsigned = cast(Callable[[Any], int], np.uint32)

@@ -6,9 +6,10 @@ import numpy as np
 
 from otdsl.arrays import Array, Floats, Indices
 from otdsl.kernels.jit import inlined
-from otdsl.kernels.packed_tableaux import MAXENT, OT, TIE, DecisionRule, PackedTableaux, Scratch
+from otdsl.kernels.packed_tableaux import MAXENT, OT, DecisionRule, PackedTableaux, Scratch
 from otdsl.kernels.random import fill_normals, uniform
 from otdsl.kernels.simd import LANES, above, count_bits, jitter_block, rank_block, weigh_block
+from otdsl.kernels.ties import TIE
 
 _ONE, _ALL = np.uint64(1), np.uint64(2**64 - 1)
 

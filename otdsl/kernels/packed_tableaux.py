@@ -8,7 +8,6 @@ from otdsl.arrays import Array, Floats, Indices, Marks
 from otdsl.kernels.simd import LANES, padded
 
 OT, HG, MAXENT = range(3)  # kernels take plain numbers
-TIE = 1e-9  # values and sums that are closer than this differ by rounding alone
 
 
 class DecisionRule(NamedTuple):

@@ -8,8 +8,8 @@ from functools import wraps
 from typing import Any
 
 import numba
+import numba.extending
 from llvmlite import ir  # type: ignore[import-untyped]
-from numba.extending import lower_builtin, type_callable
 
 from otdsl.kernels import simd
 from otdsl.kernels.simd import LANES
@@ -41,9 +41,9 @@ def _implements(plain: Callable[..., Any], result: Any, *kinds: Any) -> Callable
                     values.append(context.cast(builder, value, given, kind))
             return build(builder, *values)
 
-        declare: Any = type_callable
-        declare(plain)(lambda context: typer)
-        lower_builtin(plain, numba.types.VarArg(numba.types.Any))(lower)
+        untyped: Any = numba
+        untyped.extending.type_callable(plain)(lambda context: typer)
+        untyped.extending.lower_builtin(plain, untyped.types.VarArg(numba.types.Any))(lower)
 
     return register
 

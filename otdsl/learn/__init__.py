@@ -1,1 +1,1 @@
-"""Learners, one to a file, behind one interface."""
+"""The learners, grouped by what they learn, behind the interface in `base.py`."""

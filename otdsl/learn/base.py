@@ -1,47 +1,24 @@
 """The interface of a learner.
 
-The learner `noisy-hg` is whatever `otdsl/learn/noisy_hg.py` calls `LEARNER`: a subclass of `Learner`. Importing that
-module must import neither numba nor scipy, since the compiler and the editor read its options.
-
-    @dataclass(frozen=True, kw_only=True)
-    class RcdRun(Run):
-        conflict: tuple[int, ...] = ()
-
-        def content(self, tableaux): return {"conflict": ...}
-
-    class Rcd(Learner):
-        summary = "Recursive Constraint Demotion"
-        options = ()
-        view = "ranking"
-
-        def run(self, observations, control): return RcdRun(model=..., correct=...)
-
-    LEARNER = Rcd
+A learner is a subclass of `Learner` with a name in `registry.py`. Importing its module must not import scipy, since
+the editor reads its options.
 
 A job makes one learner for each combination of swept settings, and calls `run` for each group of data and each run,
 from several threads or on a cluster. It adds the settings `group`, `runs` and `seed`, refuses serial analyses and
 empty data, and writes the JSON keys that all learners share. `run` raises an `OtdslError` for data it cannot take.
-
-`view` names the modules that show a `Fit`. Either may be missing, and then a plain account or plot is given.
-
-    otdsl/render/stories/<view>.py    def story(fit: Fit) -> rich.console.RenderableType
-    otdsl/render/plots/<view>.py      def draw(figure: matplotlib.figure.Figure, fit: Fit) -> None
-
-A story is shown where a job has few fits; many are summarised in a table. Around it the command prints a heading,
-the settings, the runs' notes and the predictions for `predict` lines. `draw` gets an empty figure, which it may
-resize, with mathtext turned off.
 """
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from enum import Enum, auto
 from typing import Any, ClassVar, NamedTuple
 
 from otdsl.arrays import Floats
 from otdsl.diagnostics import Diagnostic
+from otdsl.grammar.models import Model
 from otdsl.learn.settings import Option, Settings
-from otdsl.models.predict import probabilities
-from otdsl.models.stated import Model
+from otdsl.models.probabilities import probabilities
 from otdsl.tableaux import Observations, Tableaux
 
 
@@ -78,10 +55,23 @@ class Control(NamedTuple):
     tick: Callable[[float], None] = lambda done: None
 
 
+class Family(Enum):
+    """The learners whose results are shown alike."""
+
+    RANKING = auto()
+    EDCD = auto()
+    CLONING = auto()
+    GRADUAL = auto()
+    HG = auto()
+    MAXENT = auto()
+
+
 class Learner(ABC):
+    """A way to find a grammar for some data."""
+
     summary: ClassVar[str]  # a few words, for headings and the editor
     options: ClassVar[tuple[Option[Any], ...]] = ()
-    view: ClassVar[str] = ""
+    family: ClassVar[Family]
     random: ClassVar[bool] = False  # whether the seed matters; if not, one run stands for all
     uses_classes: ClassVar[bool] = False  # whether it treats faithfulness and markedness differently
 

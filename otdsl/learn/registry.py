@@ -2,30 +2,64 @@
 
 import math
 from collections.abc import Sequence
-from importlib import import_module
 from itertools import product
-from typing import Any, cast
+from typing import Any
 
 from otdsl.diagnostics import Diagnostic, OtdslError, Span, error, unknown
 from otdsl.learn.base import Learner
-from otdsl.learn.settings import Entry, Option, Phrases, Settings, default_of, name, span_of, text_of, whole
+from otdsl.learn.settings import Entry, Option, Phrases, Settings, default_of, span_of, text_of
+from otdsl.learn.shared_options import SHARED
 from otdsl.syntax.tree import Learn, Setting, Word
 from otdsl.tableaux import Constraint
 
 LEARNERS = ("rcd", "bcd", "lfcd", "edcd", "cloning", "idl", "gla", "noisy-hg", "hg", "maxent")
-MOST_RUNS = 1_000_000
 MOST_COMBINATIONS = 10_000
 
-GROUP = Option("group", name, None, "A column of the data table. Each of its values gets a learner of its own.")
-RUNS = Option("runs", whole(most=MOST_RUNS), "1", "How many learners to run, each with its own random numbers.")
-SEED = Option("seed", whole(least=0, most=2**53 - 1), "1", "Fixes the random numbers: one seed gives one result.")
-SHARED: tuple[Option[Any], ...] = (GROUP, RUNS, SEED)
 
+def find_learner(name: str, span: Span | None = None) -> type[Learner]:
+    """Import only the learner that is asked for, since every command pays for what it imports."""
+    match name:
+        case "rcd":
+            from otdsl.learn.ranking.rcd import Rcd
 
-def find_learner(learner: str, span: Span | None = None) -> type[Learner]:
-    if learner not in LEARNERS:
-        raise unknown("learner", learner, LEARNERS, span)
-    return cast(type[Learner], import_module(f"otdsl.learn.{learner.replace('-', '_')}").LEARNER)
+            return Rcd
+        case "bcd":
+            from otdsl.learn.ranking.bcd import Bcd
+
+            return Bcd
+        case "lfcd":
+            from otdsl.learn.ranking.lfcd import Lfcd
+
+            return Lfcd
+        case "edcd":
+            from otdsl.learn.ranking.edcd import Edcd
+
+            return Edcd
+        case "idl":
+            from otdsl.learn.ranking.idl import Idl
+
+            return Idl
+        case "cloning":
+            from otdsl.learn.cloning.learner import Cloning
+
+            return Cloning
+        case "gla":
+            from otdsl.learn.gradual.gla import Gla
+
+            return Gla
+        case "noisy-hg":
+            from otdsl.learn.gradual.noisy_hg import NoisyHg
+
+            return NoisyHg
+        case "hg":
+            from otdsl.learn.hg.learner import HarmonicGrammar
+
+            return HarmonicGrammar
+        case "maxent":
+            from otdsl.learn.maxent.learner import MaxEnt
+
+            return MaxEnt
+    raise unknown("learner", name, LEARNERS, span)
 
 
 def options_of(learner: str) -> dict[str, Option[Any]]:

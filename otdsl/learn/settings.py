@@ -36,6 +36,8 @@ class Reader(Generic[T]):
 
 @dataclass(frozen=True)
 class Option(Generic[T]):
+    """A setting that a learner takes."""
+
     key: str
     reader: Reader[T]
     default: str | None  # as it would be written in a `learn` block
@@ -44,6 +46,8 @@ class Option(Generic[T]):
 
 
 class Entry(NamedTuple):
+    """The value of one setting, and how it was written."""
+
     value: object
     text: str
     span: Span | None  # None for a default
@@ -51,6 +55,8 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Settings:
+    """One value for each option of a learner."""
+
     entries: Mapping[str, Entry]
 
     def __getitem__(self, option: Option[T]) -> T:
@@ -108,7 +114,11 @@ def _numeric(what: str, phrases: Phrases, fits: Callable[[float], bool]) -> floa
 
 def number(*, least: float = -math.inf, above: float = -math.inf, most: float = 1e12) -> Reader[float]:
     def read(phrases: Phrases, _: Sequence[Constraint]) -> float:
-        bound = f" above {above:g}" if above > -math.inf else f" of at least {least:g}" if least > -math.inf else ""
+        bound = ""
+        if above > -math.inf:
+            bound = f" above {above:g}"
+        elif least > -math.inf:
+            bound = f" of at least {least:g}"
         _numeric(f"a number{bound}", phrases, lambda x: x >= least and x > above)
         return _numeric(f"a number no larger than {most:g}", phrases, lambda x: abs(x) <= most)
 
@@ -161,7 +171,8 @@ def by_constraint(item: Reader[T], otherwise: T) -> Reader[tuple[T, ...]]:
         if re.search(r"(^|\s)[-−]?\d+,\d", span_of(phrases).text):  # `MAX 0,5` is not MAX 0 and the rest 5
             raise expected("a number", phrases)
         for phrase in phrases:
-            head, target = phrase[0], cast(str | int | None, None)
+            head = phrase[0]
+            target: str | int | None = None
             if len(phrase) > 1 and head.kind == "plain" and head.text in KINDS:
                 target = head.text
             elif len(phrase) > 1 and phrase[1].text != "to":  # `1 to 0.1` is a value and starts with no name
@@ -187,4 +198,4 @@ def _constraint(phrases: Phrases, constraints: Sequence[Constraint]) -> int:
 
 constraint = Reader(_constraint, names_constraints=True)
 flag = one_of({"yes": True, "no": False})
-name = Reader(lambda phrases, _: one_word("one name, in quotes if it has spaces", phrases).text)
+one_name = Reader(lambda phrases, _: one_word("one name, in quotes if it has spaces", phrases).text)

@@ -8,6 +8,7 @@ import numpy as np
 from otdsl.arrays import Indices
 from otdsl.diagnostics import Diagnostic, warning
 from otdsl.tableaux import Observations, Tableaux
+from otdsl.wording import and_more, plural
 
 CODE = "uninformative-tableaux"
 MOST_NAMED = 5
@@ -29,11 +30,8 @@ class Uninformative(NamedTuple):
         for found, reason in ((self.unrivalled, "one candidate"), (self.unobserved, "no observed form")):
             if not len(found):
                 continue
-            names = ", ".join(f"`{self.tableaux.inputs[tableau]}`" for tableau in found[:MOST_NAMED].tolist())
-            if len(found) > MOST_NAMED:
-                names += f" and {len(found) - MOST_NAMED:,} more"
-            verb = "has" if len(found) == 1 else "have"
-            reasons.append(f"{names} {verb} {reason}")
+            named = [f"`{self.tableaux.inputs[tableau]}`" for tableau in found[:MOST_NAMED].tolist()]
+            reasons.append(f"{and_more(named, MOST_NAMED, len(found))} {plural(len(found), 'has', 'have')} {reason}")
         message = f"{self.size:,} of {len(self.tableaux):,} tableaux can teach nothing: {'; '.join(reasons)}"
         return warning(CODE, message, hint="if that is not meant, check the spelling of the inputs and the frequencies")
 

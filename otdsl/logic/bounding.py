@@ -3,6 +3,8 @@
 The functions on `marks` and `groups` take any rows of marks, with a non-decreasing group number for each row.
 """
 
+from itertools import chain
+
 import numpy as np
 
 from otdsl.arrays import Array, Bools, Indices, first_alike, ranges, runs
@@ -24,7 +26,8 @@ def contenders(tableaux: Tableaux, among: Indices | None = None) -> Bools:
     With `among`, only those tableaux are searched, and the rest are all False.
     """
     rows = slice(None) if among is None else np.flatnonzero(np.isin(tableaux.owner, among))
-    able, above = np.zeros(len(tableaux.marks), bool), dominance(tableaux.always, len(tableaux.constraints))
+    able = np.zeros(len(tableaux.marks), bool)
+    above = dominance(tableaux.always, len(tableaux.constraints))
     able[rows] = contending_rows(tableaux.marks[rows], tableaux.owner[rows], above)
     return able
 
@@ -32,7 +35,7 @@ def contenders(tableaux: Tableaux, among: Indices | None = None) -> Bools:
 def same_rows(marks: Array, groups: Array) -> Indices:
     """For each row, return the first in its group with the same marks."""
     columns = (column.astype(np.int64) - column.min() for column in marks.T)
-    return first_alike((row for part in ([groups], columns) for row in part), len(groups))
+    return first_alike(chain([groups], columns), len(groups))
 
 
 def bounded_rows(marks: Array, groups: Indices) -> Bools:
@@ -46,6 +49,12 @@ def bounded_rows(marks: Array, groups: Indices) -> Bools:
     while len(peeling.open):
         peeling.step()
     return peeling.bounded
+
+
+def distinct_unbounded(marks: Array, groups: Indices) -> Bools:
+    """True for the first row with each set of marks that no row of its group bounds."""
+    is_first = same_rows(marks, groups) == np.arange(len(groups))
+    return np.asarray(is_first & ~bounded_rows(marks, groups))
 
 
 class _Peeling:
@@ -76,7 +85,8 @@ class _Peeling:
         poor_steps = 0
         while (before := len(self.open)) and poor_steps < 3:
             self.step()
-            poor_steps += len(self.open) > 0.9 * before
+            if len(self.open) > 0.9 * before:
+                poor_steps += 1
 
 
 def _bounded_in_one(marks: Array) -> Bools:
@@ -141,16 +151,17 @@ def _demote_all(columns: Array, sizes: Indices, above: Bools) -> Bools:
         if above.any():
             active &= ~(above.T @ active)
         # Of the constraints that keep a row, it takes the one that removes most rivals.
-        merits = active * ((sizes - kept) * width + np.arange(width)[:, None])
+        merits = np.where(active, (sizes - kept) * width + np.arange(width)[:, None], 0)
         merits = merits.astype(np.min_scalar_type(merits.max(initial=0)))
         merit = (merits.take(node, 1) * best.take(followed, 1)).max(0, initial=0)
         if not (able := merit > 0).any():
             continue
         chosen = np.full(len(rows), -1)
-        chosen[followed[able]] = choice = merit[able].astype(np.int64) % width
+        choice = merit[able].astype(np.intp) % width
+        chosen[followed[able]] = choice
         parent, constraint = np.divmod(np.flatnonzero(np.bincount(node[able] * width + choice)), width)
         members, applied = ranges(starts[parent], sizes[parent]), np.repeat(constraint, sizes[parent])
         stays = np.flatnonzero(best.take(applied * len(rows) + members))
         members, applied = members[stays], applied[stays]
-        pending.append((rows[members], kept[constraint, parent].astype(np.int64), chosen[members] == applied))
+        pending.append((rows[members], kept[constraint, parent].astype(np.intp), chosen[members] == applied))
     return wins

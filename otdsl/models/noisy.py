@@ -5,12 +5,12 @@ from collections.abc import Callable
 import numpy as np
 
 from otdsl.arrays import Array, Floats
+from otdsl.grammar.models import Values
 from otdsl.kernels.packed_tableaux import DecisionRule, new_scratch
 from otdsl.kernels.random import new_state
 from otdsl.kernels.sampling import count_winners
 from otdsl.kernels.simd import padded
 from otdsl.models.packing import Packed, decision_rule, pack_tableaux
-from otdsl.models.stated import Values
 from otdsl.tableaux import Tableaux
 
 WORK = 50_000_000  # about how many marks one call of a kernel looks at, so that Ctrl-C is heard

@@ -8,10 +8,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from otdsl.arrays import Array, Indices, Marks, first_runs, offsets_of, owners_of, pair_keys, ranges
-from otdsl.kernels.packed_tableaux import HG, MAXENT, OT, TIE, DecisionRule, PackedTableaux
+from otdsl.grammar.models import Framework
+from otdsl.kernels.packed_tableaux import HG, MAXENT, OT, DecisionRule, PackedTableaux
 from otdsl.kernels.simd import LANES
+from otdsl.kernels.ties import TIE
 from otdsl.logic.bounding import bounded_rows, contending_rows
-from otdsl.models.stated import Framework
 from otdsl.tableaux import Tableaux
 
 

@@ -6,9 +6,9 @@ from math import prod
 import numpy as np
 
 from otdsl.arrays import Array, Bools, Floats, runs
+from otdsl.grammar.models import Ranking
 from otdsl.models.clones import clone_draws
-from otdsl.models.stated import Ranking
-from otdsl.models.sweep import outcome, sweep
+from otdsl.models.strata import filter_by_strata, outcome
 from otdsl.tableaux import Tableaux
 
 
@@ -24,28 +24,30 @@ def ranking_winners(ranking: Ranking, tableaux: Tableaux) -> Bools:
 
 def order_matters(ranking: Ranking, tableaux: Tableaux) -> list[tuple[int, int, int]]:
     """Return, for each tableau where the order across a comma changes what is heard, two constraints to blame."""
-    steps = list(sweep(ranking, tableaux, clone_draws(ranking, tableaux), np.arange(len(tableaux)), exact=False))
-    if all(len(step.contest) == len(runs(step.contest)[0]) for step in steps):
+    results = list(
+        filter_by_strata(ranking, tableaux, clone_draws(ranking, tableaux), np.arange(len(tableaux)), exact=False)
+    )
+    if all(len(result.contest) == len(runs(result.contest)[0]) for result in results):
         return []
-    final, numbers = steps[-1].survivors, dict[frozenset[int], int]()
+    final, numbers = results[-1].survivors, dict[frozenset[int], int]()
     forms = tableaux.overt[final.candidates].tolist()
     heard = (frozenset(forms[start : start + size]) for start, size in zip(*runs(final.groups), strict=True))
     # The least and the greatest number among the sets of forms that a group can end in.
     least = most = np.array([numbers.setdefault(forms, len(numbers)) for forms in heard])
     found = {}
-    for stratum, step in zip(ranking.strata[::-1], steps[:0:-1], strict=True):
-        starts, sizes = runs(step.contest)
+    for stratum, result in zip(ranking.strata[::-1], results[:0:-1], strict=True):
+        starts, sizes = runs(result.contest)
         varies = (sizes > 1) & (np.minimum.reduceat(least, starts) < np.maximum.reduceat(most, starts))
         parts = _parts(stratum, ranking)
-        owners = tableaux.owner[step.survivors.candidates[runs(step.survivors.groups)[0]]]
+        owners = tableaux.owner[result.survivors.candidates[runs(result.survivors.groups)[0]]]
         known: dict[bytes, tuple[int, int] | None] = {}
         for start, size in zip(starts[varies].tolist(), sizes[varies].tolist(), strict=True):
-            marks = step.marks[start : start + size]
+            marks = result.marks[start : start + size]
             if (key := marks.tobytes()) not in known:
                 known[key] = _across_comma(marks, parts)
             if places := known[key]:
                 found[int(owners[start])] = (stratum[min(places)], stratum[max(places)])
-        starts = runs(step.parent)[0]
+        starts = runs(result.parent)[0]
         least, most = np.minimum.reduceat(least, starts), np.maximum.reduceat(most, starts)
     return [(tableau, *found[tableau]) for tableau in sorted(found)]
 

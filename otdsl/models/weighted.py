@@ -5,10 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from otdsl.arrays import Floats, Indices
+from otdsl.kernels.ties import ROUNDING
 from otdsl.tableaux import Tableaux
-
-# Sums that differ by rounding alone are ties: 0.1 + 0.2 against 0.3.
-_ROUNDING = 1e-13
 
 
 def penalties(weights: Sequence[float] | Floats, tableaux: Tableaux) -> Floats:
@@ -29,7 +27,7 @@ def hg_probabilities(weights: Sequence[float] | Floats, tableaux: Tableaux) -> F
     """Share each tableau equally among its candidates with the least weighted sum."""
     sums, starts = penalties(weights, tableaux), tableaux.offsets[:-1]
     size = np.abs(tableaux.marks) @ np.abs(np.asarray(weights, np.float64))
-    best = sums - np.minimum.reduceat(sums, starts)[tableaux.owner] <= _ROUNDING * size
+    best = sums - np.minimum.reduceat(sums, starts)[tableaux.owner] <= ROUNDING * size
     return np.asarray(best / np.add.reduceat(best, starts, dtype=np.float64)[tableaux.owner], np.float64)
 
 

@@ -8,10 +8,10 @@ from itertools import combinations, pairwise
 import numpy as np
 import pytest
 
-from otdsl.logic.fred import ercs_of, fred
-from otdsl.render.hasse import diagram_of
-from otdsl.render.layering import place
-from otdsl.render.plots.hasse import hasse_figure
+from otdsl.logic.erc.fred import ercs_of, fred
+from otdsl.render.diagrams.hasse import diagram_of
+from otdsl.render.diagrams.hasse_figure import hasse_figure
+from otdsl.render.diagrams.layering import place
 
 ODD = ["<script>", r"\input{x}", "a_b&amp;c%", "$x^$", '[/t"a/]']
 

@@ -8,7 +8,7 @@ from bs4 import BeautifulSoup
 
 from otdsl.api.eval import evaluate
 from otdsl.api.load import load_analysis
-from otdsl.models.stated import Ranking
+from otdsl.grammar.models import Ranking
 
 TYPED = """
 constraint A: by hand

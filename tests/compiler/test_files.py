@@ -6,7 +6,7 @@ import pytest
 
 from otdsl.api.load import load_analysis
 from otdsl.diagnostics import OtdslError
-from otdsl.models.stated import Ranking, Values
+from otdsl.grammar.models import Ranking, Values
 
 BASE = """alphabet ipa { p b a }
 gen { change voice of stop }

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from otdsl.models.predict import probabilities
+from otdsl.models.probabilities import probabilities
 from tests.gen.support import ANY, BARE, IPA, compiled, faults, forms, marks, refusal
 
 HAND = "constraint A: by hand\nconstraint B: by hand\n"

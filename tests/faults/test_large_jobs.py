@@ -16,11 +16,11 @@ from otdsl.constraints.evaluators import Tuples
 from otdsl.diagnostics import OtdslError
 from otdsl.formats.spreadsheet import write_csv
 from otdsl.gen import pipeline
+from otdsl.grammar.models import Ranking
 from otdsl.logic.typology.factorial import factorial_typology
 from otdsl.models.ranking import ranking_probabilities
-from otdsl.models.stated import Ranking
-from otdsl.render.builder import TableauBuilder
-from otdsl.render.layout import HAND
+from otdsl.render.tableau.builder import TableauBuilder
+from otdsl.render.tableau.layout import HAND
 from tests.brute_force import random_tableaux, tableaux_of
 from tests.gen.support import ANY, IPA, compiled, faults, refusal
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from otdsl.diagnostics import OtdslError
-from otdsl.learn import arguments
-from otdsl.logic import readings
-from otdsl.logic.fred import entails, members
+from otdsl.logic.arguments import ranking_arguments as arguments
+from otdsl.logic.arguments import readings
+from otdsl.logic.erc.fred import entails, members
 from tests.brute_force import heard, orders, tableaux_of, winners
 from tests.learn.test_arguments import fitting, problems
 

@@ -10,7 +10,7 @@ import pytest
 import otdsl
 from otdsl.diagnostics import OtdslError
 from otdsl.formats.typed import guess_kind
-from otdsl.learn.folds import folds_of
+from otdsl.learn.maxent.folds import folds_of
 
 TABLES = Path(__file__).parent / "tables"
 

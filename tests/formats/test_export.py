@@ -15,9 +15,9 @@ from otdsl.api.load import load_analysis
 from otdsl.diagnostics import OtdslError
 from otdsl.formats.ot import save_grammar
 from otdsl.formats.spreadsheet import write_csv
-from otdsl.models.predict import winners
-from otdsl.models.stated import Clone, Ranking, Values
-from otdsl.render.diagnostics import draw
+from otdsl.grammar.models import Clone, Ranking, Values
+from otdsl.models.probabilities import winners
+from otdsl.render.results.diagnostics import draw
 
 SUFFIXES = [".txt", ".OTGrammar", ".csv", ".json", ".ot"]
 HOSTILE = [

@@ -5,8 +5,8 @@ import pytest
 
 from otdsl.api.compile import compile
 from otdsl.api.load import load_analysis
-from otdsl.models.predict import probabilities, winners
-from otdsl.models.stated import Ranking, Values
+from otdsl.grammar.models import Ranking, Values
+from otdsl.models.probabilities import probabilities, winners
 
 GRAMMAR = '''File type = "ooTextFile"
 Object class = "OTGrammar 2"

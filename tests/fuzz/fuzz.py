@@ -22,7 +22,7 @@ with atheris.instrument_imports(include=["otdsl"]):
     from otdsl.compiler.grammar import Budget
     from otdsl.compiler.tabulate import compile_source
     from otdsl.diagnostics import OtdslError, Source
-    from otdsl.render.diagnostics import draw
+    from otdsl.render.results.diagnostics import draw
     from otdsl.syntax.engine import keywords
 
 FOLDER = Path(tempfile.mkdtemp(prefix="otdsl-fuzz-"))

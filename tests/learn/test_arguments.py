@@ -2,9 +2,9 @@ from itertools import permutations
 
 import numpy as np
 
-from otdsl.learn import arguments as module
-from otdsl.learn.arguments import Arguments
-from otdsl.logic.fred import entails, ercs_of
+from otdsl.logic.arguments import ranking_arguments as module
+from otdsl.logic.arguments.ranking_arguments import Arguments
+from otdsl.logic.erc.fred import entails, ercs_of
 from otdsl.logic.orders import dominance
 from tests.brute_force import from_pairs, generates, heard, orders, random_tableaux, respects, tableaux_of, winners
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from otdsl.diagnostics import OtdslError
-from otdsl.learn.lists import list_words
+from otdsl.learn.cloning.lexical_lists import list_words
 from otdsl.models.ranking import order_matters, ranking_probabilities
 from tests.brute_force import from_pairs, generates, heard, learned, orders, tableaux_of, winners
 

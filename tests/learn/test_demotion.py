@@ -3,8 +3,8 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from otdsl.learn import covers
-from otdsl.logic.consistency import consistent
+from otdsl.learn.ranking import hitting_sets as covers
+from otdsl.logic.erc.rcd import consistent
 from otdsl.tableaux import Observations
 from tests.brute_force import from_pairs, generates, heard, learned, orders, random_data, random_tableaux, tableaux_of
 

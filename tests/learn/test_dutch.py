@@ -7,8 +7,8 @@ import pytest
 
 from otdsl.api.learn import learn
 from otdsl.api.load import load_analysis
-from otdsl.models.predict import probabilities
-from otdsl.models.stated import Values
+from otdsl.grammar.models import Values
+from otdsl.models.probabilities import probabilities
 
 
 @pytest.fixture(scope="module")

@@ -5,8 +5,8 @@ import pytest
 
 from otdsl.analysis import Analysis
 from otdsl.api.learn import learn
-from otdsl.learn import training
-from otdsl.models.predict import winners
+from otdsl.learn.gradual import training
+from otdsl.models.probabilities import winners
 from otdsl.tableaux import observe
 from tests.brute_force import random_tableaux, tableaux_of
 

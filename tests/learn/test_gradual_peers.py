@@ -9,10 +9,10 @@ from benchmarks import praat_peer as praat
 from otdsl.analysis import Analysis
 from otdsl.api.learn import learn
 from otdsl.api.load import load_analysis
-from otdsl.learn.gradual_settings import PARSING
-from otdsl.learn.summary import by_combination
-from otdsl.models.predict import probabilities
-from otdsl.models.stated import Values
+from otdsl.grammar.models import Values
+from otdsl.learn.jobs.summary import by_combination
+from otdsl.learn.shared_options import PARSING
+from otdsl.models.probabilities import probabilities
 from otdsl.tableaux import observe
 from tests.brute_force import tableaux_of
 

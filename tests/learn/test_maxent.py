@@ -7,8 +7,8 @@ from scipy.special import logsumexp
 from scipy.stats import chi2
 
 from otdsl.diagnostics import OtdslError
-from otdsl.learn.folds import folds_of
-from otdsl.learn.maxent import MaxEnt
+from otdsl.learn.maxent.folds import folds_of
+from otdsl.learn.maxent.learner import MaxEnt
 from otdsl.models.weighted import hg_probabilities, maxent_probabilities
 from otdsl.tableaux import observe
 from tests.brute_force import from_pairs, heard, learned, random_tableaux, tableaux_of

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from otdsl.diagnostics import OtdslError
-from otdsl.learn.gradual_settings import NOISE, START, TRIALS
+from otdsl.learn.gradual.options import NOISE, START, TRIALS
 from otdsl.learn.registry import LEARNERS, options_of, read_settings
 from otdsl.syntax.parser import parse_setting
 from otdsl.tableaux import Constraint

@@ -10,7 +10,7 @@ from otdsl.compiler.expectations import verdicts
 from otdsl.compiler.grammar import Budget
 from otdsl.compiler.tabulate import compile_file, compile_source
 from otdsl.diagnostics import Source
-from otdsl.models.predict import winners
+from otdsl.models.probabilities import winners
 
 GRAMMARS = Path(__file__).parents[2] / "grammars"
 each_grammar = pytest.mark.parametrize("path", sorted(GRAMMARS.glob("*.ot")), ids=lambda path: path.stem)

@@ -2,7 +2,7 @@ from itertools import permutations
 
 import numpy as np
 
-from otdsl.logic.consistency import consistent, minimal_conflict, unsatisfiable
+from otdsl.logic.erc.rcd import consistent, minimal_conflict, unsatisfiable
 from otdsl.logic.orders import dominance
 from tests.brute_force import respects
 

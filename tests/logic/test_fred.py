@@ -3,7 +3,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 
-from otdsl.logic.fred import entails, ercs_of, essential, fred, proof, satisfiable
+from otdsl.logic.erc.fred import entails, ercs_of, essential, fred, proof, satisfiable
 
 
 def fuse(rows):

@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from otdsl.grammar.models import Values
 from otdsl.kernels.jit import kernel
 from otdsl.kernels.noisy_eval import perturb
 from otdsl.kernels.packed_tableaux import OT, new_scratch
 from otdsl.kernels.random import alias_table, fill_normals, new_state
 from otdsl.kernels.simd import padded
 from otdsl.models.packing import decision_rule, pack_tableaux
-from otdsl.models.predict import probabilities, winners
-from otdsl.models.stated import Values
+from otdsl.models.probabilities import probabilities, winners
 from tests.brute_force import orders, random_tableaux, shares, tableaux_of
 
 

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from otdsl.diagnostics import OtdslError
-from otdsl.models import shares as counting
+from otdsl.grammar.models import Clone, Ranking
+from otdsl.models import order_shares as counting
 from otdsl.models.ranking import order_matters, ranking_probabilities, ranking_winners
-from otdsl.models.stated import Clone, Ranking
 from tests.brute_force import orders, random_tableaux, shares, tableaux_of, winners
 
 
@@ -119,6 +119,6 @@ def test_too_many_choices_of_clones_are_refused(monkeypatch):
     order = [*range(2 * size, 3 * size), *range(1, 2 * size, 2), *range(3 * size, 4 * size)]
     ranking = Ranking(tuple((c,) for c in order), clones=clones)
     assert ranking_probabilities(ranking, tableaux) == pytest.approx(1 / 2**size)
-    monkeypatch.setattr("otdsl.models.sweep.MAX_EXTRA", 1000)
+    monkeypatch.setattr("otdsl.models.strata.MAX_EXTRA", 1000)
     with pytest.raises(OtdslError, match="more than 1,000 extra candidates"):
         ranking_probabilities(ranking, tableaux)

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import otdsl
-from otdsl.models.predict import is_sampled
+from otdsl.models.probabilities import is_sampled
 
 HERE = Path(__file__).parent
 SAID = {

@@ -5,8 +5,8 @@ from itertools import product
 import numpy as np
 import pytest
 
-from otdsl.models.stated import Clone, Ranking
-from otdsl.render.builder import TableauBuilder
+from otdsl.grammar.models import Clone, Ranking
+from otdsl.render.tableau.builder import TableauBuilder
 from tests.brute_force import orders, random_tableaux, tableaux_of
 
 

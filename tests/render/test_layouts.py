@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from otdsl.models.stated import Clone, Ranking, Values
-from otdsl.render.builder import TableauBuilder
-from otdsl.render.layout import comparative_layout
-from otdsl.render.notes import legend
-from otdsl.render.typography import name_pieces
+from otdsl.grammar.models import Clone, Ranking, Values
+from otdsl.render.backends.typography import name_pieces
+from otdsl.render.tableau.builder import TableauBuilder
+from otdsl.render.tableau.layout import comparative_layout
+from otdsl.render.tableau.notes import legend
 from otdsl.tableaux import observe
 from tests.brute_force import heard, tableaux_of
 

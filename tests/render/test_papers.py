@@ -9,13 +9,13 @@ import typst
 from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 
-from otdsl.models.stated import Clone, Ranking, Values
-from otdsl.render.builder import TableauBuilder
-from otdsl.render.latex import PACKAGES
-from otdsl.render.layout import comparative_layout
-from otdsl.render.notes import legend
-from otdsl.render.paper import write_layouts
-from otdsl.render.typography import panels
+from otdsl.grammar.models import Clone, Ranking, Values
+from otdsl.render.backends.latex import PACKAGES
+from otdsl.render.backends.paper import write_layouts
+from otdsl.render.backends.typography import panels
+from otdsl.render.tableau.builder import TableauBuilder
+from otdsl.render.tableau.layout import comparative_layout
+from otdsl.render.tableau.notes import legend
 from tests.brute_force import heard, tableaux_of
 
 AWKWARD = ["<script>", r"\input{x}", "a_b&c%", "=1+1", "[/ta/]", "#x$y$~^", "a|b--c", "*e*`f`", "\"q'", "@r//s", "1. x"]

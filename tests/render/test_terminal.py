@@ -4,8 +4,8 @@ import pytest
 from rich.cells import cell_len
 from rich.console import Console
 
-from otdsl.render.layout import Cell, Column, Layout, Row, comparative_layout
-from otdsl.render.terminal import TerminalTableau
+from otdsl.render.backends.terminal import TerminalTableau
+from otdsl.render.tableau.layout import Cell, Column, Layout, Row, comparative_layout
 
 SMALL = Layout(
     "/ta/",

@@ -10,10 +10,10 @@ import numpy as np
 from otdsl.arrays import Array, Bools, Indices, Marks
 from otdsl.kernels.ot_typology import list_winners
 from otdsl.logic.bounding import contenders, same_rows
-from otdsl.logic.fred import Erc, ercs_of, essential, fred
-from otdsl.logic.fred_arrays import MOST_CONSTRAINTS, MOST_ERCS, skeletal_bases
+from otdsl.logic.erc.fred import Erc, ercs_of, essential, fred
+from otdsl.logic.erc.fred_arrays import MOST_CONSTRAINTS, MOST_ERCS, skeletal_bases
+from otdsl.logic.erc.pairs import compare, fixed_pairs
 from otdsl.logic.orders import count_orders, dominance
-from otdsl.logic.pairs import compare, fixed_pairs
 from otdsl.logic.typology.ot_search import MOST_LANGUAGES, check_size, search_states
 from otdsl.logic.typology.ranking_counts import count_rankings
 from otdsl.tableaux import Tableaux
@@ -65,7 +65,7 @@ class OtTypology:
         total = len(self._fixed)
         for outputs in self.outputs[languages].T:
             distinct, places = np.unique(outputs, return_inverse=True)
-            demands = [self._demands[output] for output in distinct.tolist()]
+            demands = [self._winner_ercs[output] for output in distinct.tolist()]
             longest = max(map(len, demands))
             total += longest
             if total > MOST_ERCS:

@@ -8,8 +8,8 @@ from otdsl.arrays import Array, Indices, grown
 from otdsl.diagnostics import error
 from otdsl.kernels.simplex import LARGEST, possible_winners
 from otdsl.logic.bounding import simply_bounded
+from otdsl.logic.erc.pairs import fixed_pairs
 from otdsl.logic.orders import dominance
-from otdsl.logic.pairs import fixed_pairs
 from otdsl.logic.typology.factorial import distinct_among
 from otdsl.logic.typology.hg_lower_bound import lower_bounds
 from otdsl.logic.typology.ot_search import check_size

@@ -8,7 +8,7 @@ import numpy as np
 
 from otdsl.arrays import Array, Bools, Indices
 from otdsl.kernels.ot_typology import push_counts
-from otdsl.logic.fred import members
+from otdsl.logic.erc.fred import members
 from otdsl.logic.orders import components, count_orders
 from otdsl.logic.typology.ot_search import StateGraph, digits_for
 

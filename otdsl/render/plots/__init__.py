@@ -1,1 +1,1 @@
-"""How each kind of learner draws its result: see `otdsl.learn.base`."""
+"""Plots of learning."""

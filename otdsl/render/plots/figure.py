@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from otdsl.diagnostics import error
-from otdsl.learn.base import Fit
-from otdsl.render.learning import view_of
+from otdsl.learn.base import Family, Fit
+from otdsl.learn.registry import find_learner
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -36,16 +36,23 @@ def picture_format(path: Path) -> str:
     return suffix
 
 
+def has_own_plot(learner: str) -> bool:
+    return find_learner(learner).family in (Family.GRADUAL, Family.MAXENT)
+
+
 def figure_of(fits: Sequence[Fit]) -> "Figure":
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    from otdsl.render.plots import overview
+    from otdsl.render.plots import gradual, maxent, overview
 
     with rc_context(STYLE):
         figure = Figure((7, 4.5), layout="constrained")
-        if len(fits) == 1 and (draw := view_of("plots", fits[0].learner, "draw")):
-            draw(figure, fits[0])
+        family = find_learner(fits[0].learner).family
+        if len(fits) == 1 and family is Family.GRADUAL:
+            gradual.draw(figure, fits[0])
+        elif len(fits) == 1 and family is Family.MAXENT:
+            maxent.draw(figure, fits[0])
         else:
             overview.draw(figure, fits)
     return figure

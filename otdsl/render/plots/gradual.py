@@ -8,11 +8,11 @@ from matplotlib.figure import Figure
 
 from otdsl.arrays import Floats, Indices
 from otdsl.learn.base import Fit
-from otdsl.learn.gradual import GradualRun
-from otdsl.learn.gradual_settings import TRIALS
-from otdsl.learn.registry import SEED
-from otdsl.learn.schedule import LINEAR_UP_TO
-from otdsl.models.predict import mean_probabilities
+from otdsl.learn.gradual.options import TRIALS
+from otdsl.learn.gradual.run import GradualRun
+from otdsl.learn.gradual.schedule import LINEAR_UP_TO
+from otdsl.learn.shared_options import SEED
+from otdsl.models.probabilities import mean_probabilities
 from otdsl.render.plots.lines import COLOURS, GREY, colour, name_ends, share_axis, short, time_axis
 
 MOST_NAMED = 40
@@ -40,7 +40,7 @@ def _values(axes: Axes, fit: Fit, runs: Sequence[GradualRun], lines: int) -> Non
     named = np.sort(np.argsort(-np.ptp(means, axis=0), kind="stable")[:MOST_NAMED])
     colours = {int(c): colour(place) for place, c in enumerate(named[np.argsort(-means[-1, named], kind="stable")])}
     for c, mean in enumerate(means.T):
-        axes.plot(times, mean, color=colours.get(c, GREY), lw=1.3, zorder=2 + (c in colours))
+        axes.plot(times, mean, color=colours.get(c, GREY), lw=1.3, zorder=3 if c in colours else 2)
         if len(runs) > 1:
             low, high = np.percentile(histories[:, :, c], (2.5, 97.5), axis=0)
             axes.fill_between(times, low, high, color=colours.get(c, GREY), alpha=0.2, lw=0)
@@ -73,20 +73,20 @@ def _said(fit: Fit, runs: Sequence[GradualRun]) -> list[tuple[Indices, Floats]]:
 
 
 def _shapes(axes: Axes, fit: Fit, runs: Sequence[GradualRun]) -> None:
-    tableaux, course = fit.tableaux, _said(fit, runs)
+    tableaux, over_time = fit.tableaux, _said(fit, runs)
     peaks = np.zeros(len(tableaux.marks))
-    for said, shares in course:
+    for said, shares in over_time:
         peaks[said] = np.maximum(peaks[said], shares)
     shapes, shape_of = {"": 0}, np.zeros(len(peaks), np.int64)
     for candidate in np.argsort(-peaks, kind="stable")[: min(MOST_LABELLED, np.count_nonzero(peaks))].tolist():
         shape_of[candidate] = shapes.setdefault(f"[{tableaux.labels.shape(candidate)}]", len(shapes))
-    table = np.array([np.bincount(shape_of[said], shares, len(shapes)) for said, shares in course]).T
+    table = np.array([np.bincount(shape_of[said], shares, len(shapes)) for said, shares in over_time]).T
     widest = 1 + np.argsort(-table[1:].max(1), kind="stable")[: len(COLOURS)]
     chief = sorted(widest[table[widest].max(1) >= 0.005], key=lambda s: np.average(runs[0].trials, weights=table[s]))
     layers, names, colours = table[chief], [short(list(shapes)[s]) for s in chief], COLOURS[: len(chief)]
     if layers.sum(0).mean() < 0.7:  # each word has shapes of its own, so there are no stages to see
         heard = fit.observations.overt_counts(tableaux) > 0
-        layers = np.array([[shares[heard[said]].sum() for said, shares in course]])
+        layers = np.array([[shares[heard[said]].sum() for said, shares in over_time]])
         names, colours = ["observed forms"], COLOURS[:1]
     if (rest := 1 - layers.sum(0)).max() > 0.005:
         layers, names, colours = np.vstack((layers, rest)), [*names, "others"], (*colours, GREY)

@@ -5,9 +5,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
+from otdsl.grammar.models import Values
 from otdsl.learn.base import Fit
-from otdsl.learn.maxent_run import MaxEntRun
-from otdsl.models.stated import Values
+from otdsl.learn.maxent.run import MaxEntRun
 from otdsl.render.plots.lines import colour, short
 
 

@@ -8,9 +8,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from otdsl.arrays import Floats
+from otdsl.grammar.models import Ranking, Values
 from otdsl.learn.base import Fit, Run
-from otdsl.learn.summary import by_combination, fit_label
-from otdsl.models.stated import Ranking, Values
+from otdsl.learn.jobs.summary import by_combination, fit_label
 from otdsl.render.plots.lines import COLOURS, colour, share_axis, short, time_axis
 
 Series = dict[str, list[Run]]
@@ -21,7 +21,9 @@ def draw(figure: Figure, fits: Sequence[Fit]) -> None:
     parts = [[fit] for fit in fits] if len(fits) <= len(COLOURS) else by_combination(fits)
     series = {fit_label(part[0], len(part) == 1): [run for fit in part for run in fit.runs] for part in parts}
     runs, names = [run for fit in fits for run in fit.runs], fits[0].tableaux.names
-    heights = [1 + min(0.22 * len(names), 40)] + [2.8] * (len(runs) > 1 and any(run.words for run in runs))
+    heights = [1 + min(0.22 * len(names), 40)]
+    if len(runs) > 1 and any(run.words for run in runs):
+        heights.append(2.8)
     figure.set_size_inches(7.5, sum(heights))
     panels = figure.subplots(len(heights), 1, squeeze=False, height_ratios=heights)[:, 0]
     _ends(panels[0], series, names)
@@ -36,11 +38,8 @@ def draw(figure: Figure, fits: Sequence[Fit]) -> None:
 def _heights(run: Run, size: int) -> list[tuple[int, float]]:
     model = run.model
     if isinstance(model, Ranking):
-        return [
-            (c if c < size else model.clones[c - size].constraint, level)
-            for level, stratum in enumerate(model.strata, 1)
-            for c in stratum
-        ]
+        sources = model.sources(size)
+        return [(sources[c], level) for level, stratum in enumerate(model.strata, 1) for c in stratum]
     return list(enumerate(model.values)) if model else []
 
 

@@ -1,0 +1,1 @@
+"""A checked grammar as frozen data. Nothing here evaluates it."""

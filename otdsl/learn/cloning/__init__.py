@@ -1,0 +1,1 @@
+"""Constraint cloning, for exceptions that are listed word by word."""

@@ -1,0 +1,1 @@
+"""The GLA and Noisy HG, which learn one word at a time."""

@@ -1,0 +1,1 @@
+"""Harmonic Grammar by linear programming."""

@@ -1,0 +1,1 @@
+"""Many runs of a learner, on threads or a cluster."""

@@ -1,0 +1,1 @@
+"""Maximum Entropy Harmonic Grammar."""

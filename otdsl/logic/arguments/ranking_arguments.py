@@ -1,0 +1,218 @@
+"""Ranking arguments: what every ranking that fits the data has in common, and the pairs that prove it."""
+
+from collections.abc import Iterable
+from functools import cache, cached_property
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from otdsl.arrays import Indices
+from otdsl.logic.arguments.conflicts import Conflict, conflict_among, find_conflict
+from otdsl.logic.arguments.ranking_data import RankingData
+from otdsl.logic.arguments.readings import Options, has_reading, readings, shared
+from otdsl.logic.bounding import contenders
+from otdsl.logic.erc.fred import Erc, dominated, entails, ercs_of, essential, fred, proof
+from otdsl.logic.erc.pairs import Pairs, compare, pairs_of
+from otdsl.logic.erc.rcd import consistent
+from otdsl.logic.orders import dominance
+from otdsl.tableaux import Observations, Tableaux
+
+MOST_READINGS = 200  # how many are listed; what they share is checked against all
+
+
+class Argument(NamedTuple):
+    """A ranking that the data make necessary, and the pairs that prove it."""
+
+    claim: Erc
+    proof: Pairs | None  # None where it holds in every reading, but no one set of pairs shows that
+
+
+class Reading(NamedTuple):
+    """One way to parse all the words with hidden structure, and what it demands."""
+
+    parses: tuple[int, ...]  # one for each word with a choice
+    ercs: list[Erc]
+
+
+class Variant(NamedTuple):
+    """A form of an input that varies, and what it takes to win."""
+
+    parse: int
+    demands: list[Erc]  # beyond what the inputs that do not vary demand
+
+
+class _Demand(NamedTuple):
+    """What it takes for some parses to beat all wrong forms, in brief."""
+
+    ercs: list[Erc]
+    helpers: frozenset[int]  # the Ws of each pair
+
+    def among(self, kept: int) -> list[Erc]:
+        """The same, with only these constraints. A pair with no W left is a tie or a loss."""
+        if all(winners & kept for winners in self.helpers):
+            return [(winners & kept, losers & kept) for winners, losers in self.ercs]
+        return [(0, 0)]
+
+
+def _demand(pairs: Pairs) -> _Demand:
+    ercs = ercs_of(pairs.distinct().signs if len(pairs.datum) > 64 else pairs.signs)
+    return _Demand(essential(ercs), frozenset(winners for winners, _ in ercs))
+
+
+class Arguments:
+    """The ranking arguments of some data.
+
+    The inputs that vary are set apart: each variant needs some ranking that fits the rest, and no more.
+    """
+
+    def __init__(self, tableaux: Tableaux, observations: Observations) -> None:
+        self.tableaux, self.size = tableaux, len(tableaux.constraints)
+        self._evidence = evidence = RankingData(tableaux, observations, cache(lambda: contenders(tableaux)))
+        self.words = evidence.words
+        varies = np.isin(self.words.tableau, self._varying())
+        self._steady, self.varying = np.flatnonzero(~varies), np.flatnonzero(varies).tolist()
+        self._hidden = np.flatnonzero(~varies & (evidence.choices > 1)).tolist()
+        pairs = pairs_of(tableaux, self.words, np.repeat(evidence.every, evidence.choices), evidence.parses)
+        self._pairs = pairs.without_observed_ties(self.words.overt_counts(tableaux) > 0)
+        self._certain = self._pairs.select((~varies & (evidence.choices == 1))[self._pairs.datum]).distinct()
+        self._base = _demand(self._certain)
+        self._given = essential(self._base.ercs + ercs_of(evidence.fixed.signs))
+        self._demands = {w: [_demand(self._of(w, p)) for p in self._parses(w)] for w in self._hidden + self.varying}
+        self._options: Options = [
+            [
+                essential(demand.ercs + ercs_of(self._among_parses(word, parse).signs))
+                for parse, demand in zip(self._parses(word), self._demands[word], strict=True)
+            ]
+            for word in self._hidden
+        ]
+        found = list(islice(readings(self._given, self._options), MOST_READINGS + 1))
+        self.more_readings = len(found) > MOST_READINGS
+        self.readings = [
+            Reading(tuple(self._parses(word)[k] for word, k in zip(self._hidden, choice, strict=True)), ercs)
+            for choice, ercs in found[:MOST_READINGS]
+        ]
+
+    def _parses(self, word: int) -> list[int]:
+        return list(self._evidence.parses[slice(*self._evidence.offsets[word : word + 2])].tolist())
+
+    def _varying(self) -> list[int]:
+        """The tableaux in which no one row of marks gives all the observed forms."""
+        common: dict[int, set[bytes]] = {}
+        for word in np.flatnonzero(np.bincount(self.words.tableau)[self.words.tableau] > 1).tolist():
+            rows = {self.tableaux.marks[parse].tobytes() for parse in self._parses(word)}
+            common.setdefault(int(self.words.tableau[word]), rows).intersection_update(rows)
+        return [tableau for tableau, rows in common.items() if not rows]
+
+    def _of(self, word: int, parse: int) -> Pairs:
+        start, end = np.searchsorted(self._pairs.datum, (word, word + 1))
+        return self._pairs.select(start + np.flatnonzero(self._pairs.winner[start:end] == parse))
+
+    def _among_parses(self, word: int, parse: int) -> Pairs:
+        losers = np.array([other for other in self._parses(word) if other != parse], np.int64)
+        winners = np.full(len(losers), parse)
+        return Pairs(np.full(len(losers), word), winners, losers, compare(self.tableaux.marks, winners, losers))
+
+    @cached_property
+    def conflict(self) -> Conflict | None:
+        """Why no ranking gives the inputs that do not vary, or none gives them together with one variant."""
+        words, pairs = self._steady, self._certain.join(self._evidence.fixed)
+        if self.readings:
+            if (word := next((word for word, variants in self.variants.items() if not variants), None)) is None:
+                return None
+            words = np.append(words, word)
+            if len(parses := self._parses(word)) == 1:
+                pairs = pairs.join(self._of(word, parses[0]))
+        if not consistent(pairs.signs):
+            return conflict_among(pairs, self.tableaux)
+        return find_conflict(
+            RankingData(self.tableaux, self.words.select(words), self._evidence.able), lambda done: None
+        )
+
+    @cached_property
+    def necessary(self) -> list[Erc]:
+        """What holds in every reading."""
+        if len(self.readings) == 1 and not self.more_readings:
+            return self.readings[0].ercs
+        common = shared([reading.ercs for reading in self.readings], self.size, self._unlisted_reading)
+        return essential(self._given + common)
+
+    def _unlisted_reading(self, erc: Erc) -> list[Erc] | None:
+        """Return a reading that is consistent with an ERC, where no listed one is."""
+        if not self.more_readings:
+            return None
+        for choice, _ in readings([*self._given, erc], self._options):
+            demands = (demand for word, k in zip(self._options, choice, strict=True) for demand in word[k])
+            return essential([*self._given, *demands])
+        return None
+
+    def bases(self, reading: int | None = None) -> tuple[list[Argument], list[Argument]]:
+        """Return the Skeletal and the Most Informative Basis of one reading, or of what all readings share."""
+        pairs, ercs = self._certain, self.necessary if reading is None else self.readings[reading].ercs
+        for word, parses in zip(self._hidden, zip(*(r.parses for r in self.readings), strict=True), strict=True):
+            if reading is not None or (len(set(parses)) == 1 and not self.more_readings):
+                parse = parses[reading or 0]
+                pairs = pairs.join(self._of(word, parse).distinct()).join(self._among_parses(word, parse))
+        core = essential(self._given + ercs_of(pairs.signs[len(self._certain.signs) :]))
+        pairs = pairs.join(self._evidence.fixed).distinct()
+        place = {erc: row for row, erc in enumerate(ercs_of(pairs.signs))}
+        rows = list(place)
+
+        def argue(claim: Erc) -> Argument:
+            if not entails(core, claim):
+                return Argument(claim, None)
+            return Argument(claim, pairs.select(np.array([place[erc] for erc in proof(claim, rows, core)])))
+
+        basis = fred(ercs)
+        return [argue((f.winners, f.skeletal)) for f in basis], [argue((f.winners, f.informative)) for f in basis]
+
+    def beyond(self, ercs: Iterable[Erc]) -> list[Erc]:
+        """Return what these add to the necessary rankings, in skeletal form."""
+        basis = fred([*self.necessary, *ercs])
+        added = [(f.winners, f.skeletal & ~dominated(self.necessary, f.winners)) for f in basis]
+        return [erc for erc in added if erc[1]]
+
+    @cached_property
+    def variants(self) -> dict[int, list[Variant]]:
+        """For each word of an input that varies, the parses that can win."""
+
+        @cache
+        def adds(*ercs: Erc) -> list[Erc] | None:
+            return self.beyond(ercs) if has_reading([*self._given, *ercs], self._options) else None
+
+        return {
+            word: [
+                Variant(parse, added)
+                for parse, demand in zip(self._parses(word), self._demands[word], strict=True)
+                if (added := adds(*demand.ercs)) is not None
+            ]
+            for word in self.varying
+        }
+
+    def _fits_with(self, kept: int) -> bool:
+        fixed = np.argwhere(dominance(self.tableaux.always, self.size)).tolist()
+        given = self._base.among(kept) + [(1 << a, 1 << b) for a, b in fixed if (kept >> a) & (kept >> b) & 1]
+        options = {word: [demand.among(kept) for demand in demands] for word, demands in self._demands.items()}
+        hidden = [options[word] for word in self._hidden]
+        variants = {tuple(map(tuple, options[word])): options[word] for word in self.varying}
+        return has_reading(given, hidden) and all(has_reading(given, [*hidden, one]) for one in variants.values())
+
+    @cached_property
+    def unnecessary(self) -> list[int]:
+        """The constraints without any one of which the data still have a ranking."""
+        return [c for c in range(self.size) if self._fits_with(~(1 << c))]
+
+    @cached_property
+    def removable(self) -> list[int]:
+        """Some that can all go at once, after which no other can."""
+        kept = -1
+        for c in reversed(self.unnecessary):
+            if self._fits_with(kept & ~(1 << c)):
+                kept &= ~(1 << c)
+        return [c for c in self.unnecessary if not (kept >> c) & 1]
+
+    @cached_property
+    def violated(self) -> Indices:
+        """The constraints that some observed form violates, however it is parsed."""
+        marks = self.tableaux.marks[self._evidence.parses] != 0
+        return np.flatnonzero(np.logical_and.reduceat(marks, self._evidence.offsets[:-1]).any(0))

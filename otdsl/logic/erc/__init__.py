@@ -1,0 +1,1 @@
+"""Elementary ranking conditions (ERCs): winner-loser pairs, RCD and Fusional Reduction."""

@@ -1,0 +1,1 @@
+"""Drawing a tableau in each format."""

@@ -1,0 +1,117 @@
+"""Layouts as HTML, for a page of their own, a notebook and the report."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from html import escape
+
+from otdsl.render.backends.typography import SHRUNK_WIDTH, heading_width, name_pieces
+from otdsl.render.tableau.layout import WRONG, Column, Layout, one_line
+
+# Every rule sets what a notebook's own style for tables would otherwise decide.
+STYLE = """
+.ot { font-family: "Charis SIL", Charis, "Doulos SIL", "Times New Roman", serif; font-size: 1rem; margin: 1.2em 0;
+  overflow-x: auto; break-inside: avoid; }
+div.ot table { border-collapse: collapse; table-layout: auto; font-size: inherit; margin: 0; color: inherit;
+  border: 1px solid; }
+div.ot table tbody tr, div.ot table tbody tr:nth-child(n) { background: none; border-top: 1px solid; }
+div.ot table thead { border-bottom: 3px double; }
+div.ot table :is(td, th) { padding: .15em .55em; font-weight: normal; text-align: center; white-space: nowrap;
+  vertical-align: baseline; max-width: none; }
+div.ot table .stub { text-align: left; padding-right: 0; width: 1px; }
+div.ot table .sign { text-align: right; padding-right: 0; width: 1px; }
+div.ot table .form { text-align: left; }
+div.ot table .figure { text-align: right; font-variant-numeric: tabular-nums; }
+div.ot table .solid { border-left: 1px solid; }
+div.ot table .dashed { border-left: 1px dashed; }
+div.ot table .double { border-left: 3px double; }
+div.ot table .shaded { background: #80808048; print-color-adjust: exact; }
+div.ot table .wrong { color: #c62828; }
+div.ot table.turned thead th { vertical-align: bottom; }
+.ot .turn { display: inline-block; writing-mode: vertical-rl; transform: rotate(180deg); text-align: left;
+  padding: .3em 0; line-height: 1.2; }
+.ot small { display: block; font-size: .82em; }
+.ot p { margin: .3em 0; }
+.ot.prose { margin: .6em 0; }
+.ot p.strong { font-weight: bold; }
+.ot p.note { font-size: .85em; }
+div.ot table.grid { border-width: 1px 0; }
+div.ot table.grid thead { border-bottom: 1px solid; }
+div.ot table.grid tbody tr:nth-child(n) { border-top: none; }
+div.ot table.grid :is(td, th) { text-align: left; white-space: normal; padding: .1em .7em; }
+div.ot table.grid .figure { text-align: right; }
+.ot-word { font-variant-caps: small-caps; }
+.ot-upper { display: inline-block; text-transform: lowercase; }
+.ot-upper::first-letter { text-transform: uppercase; }
+"""
+
+
+def name(text: str) -> str:
+    """Return a constraint's name in small capitals. Its letters stay as they are, to be found and copied."""
+    parts = []
+    for piece, is_word in name_pieces(one_line(text)):
+        if is_word:
+            kinds = "ot-word ot-upper" if piece.isupper() else "ot-word"
+            parts.append(f'<span class="{kinds}">{piece}</span>')
+        else:
+            parts.append(escape(piece))
+    return "".join(parts)
+
+
+def _heading(column: Column, turned: bool) -> str:
+    below = f"<small>{escape(column.below)}</small>" if column.below else ""
+    if not column.constraint:
+        text = f"<i>{escape(column.title)}</i>" if len(column.title) == 1 else escape(column.title)
+    elif not turned:
+        text = name(column.title) + below
+    elif column.listed:
+        text = f'<span class="turn">{name(column.title)}{below}</span>'
+    else:
+        text = f'<span class="turn">{name(column.title)}</span>{below}'
+    return f'<th scope="col" class="{column.rule}">{text}</th>'
+
+
+def _lines(layout: Layout) -> Iterator[str]:
+    led, signed = layout.led, layout.signed
+    turned = sum(heading_width(column) + 14 for column in layout.columns) > SHRUNK_WIDTH
+    if layout.caption:
+        yield f"<p>{escape(layout.caption)}</p>"
+    yield '<table class="turned">' if turned else "<table>"
+    corner = f'<th class="form" colspan="{1 + [led, signed].count(True)}">{escape(layout.corner)}</th>'
+    yield f"<thead><tr>{corner}{''.join(_heading(column, turned) for column in layout.columns)}</tr></thead><tbody>"
+    for row in layout.rows:
+        cells = []
+        if led:
+            cells.append(f'<td class="stub">{escape(row.lead)}</td>')
+        if signed:
+            kinds = "sign wrong" if WRONG in row.sign else "sign"
+            cells.append(f'<td class="{kinds}">{row.sign}</td>')
+        cells.append(f'<th scope="row" class="form">{escape(row.label)}</th>')
+        for column, cell in zip(layout.columns, row.cells, strict=True):
+            kinds = column.rule if column.constraint else f"{column.rule} figure"
+            if cell.shaded:
+                kinds += " shaded"
+            cells.append(f'<td class="{kinds}">{escape(cell.text)}</td>')
+        yield f"<tr>{''.join(cells)}</tr>"
+    yield "</tbody></table>"
+    if layout.notes:
+        yield f'<p class="note">{escape(" ".join(layout.notes))}</p>'
+
+
+def block(lines: Iterable[str], kind: str = "") -> str:
+    # The other classes keep a notebook's MathJax from reading $ in a form as mathematics.
+    return "\n".join([f'<div class="ot {kind} tex2jax_ignore mathjax_ignore">', *lines, "</div>"])
+
+
+def tableaux(layouts: Sequence[Layout], legend: Sequence[str] = ()) -> str:
+    """Return the tables alone, for a page that has `STYLE`."""
+    blocks = [block(_lines(layout.cleaned())) for layout in layouts]
+    if legend:
+        blocks.append(block([f'<p class="note">{escape(one_line(" ".join(legend)))}</p>'], "prose"))
+    return "\n".join(blocks)
+
+
+def write(layouts: Sequence[Layout], legend: Sequence[str], title: str, fragment: bool) -> str:
+    style, body = f"<style>{STYLE}</style>", tableaux(layouts, legend)
+    if fragment:
+        return f"{style}\n{body}\n"
+    head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{escape(title)}</title>'
+    return f'<!DOCTYPE html>\n<html lang="en">\n<head>{head}\n{style}</head>\n<body>\n{body}\n</body>\n</html>\n'

@@ -1,0 +1,127 @@
+"""Layouts as LaTeX, for XeLaTeX or LuaLaTeX."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from otdsl.render.backends.typography import SHRUNK_WIDTH, Panel, name_pieces, panels, word_case
+from otdsl.render.tableau.layout import HAND, OBSERVED, WRONG, Column, Layout, one_line
+
+PACKAGES = r"\usepackage{fontspec,pifont,adjustbox,xcolor,colortbl,arydshln}"
+MACROS = r"""% A tableau keeps your font unless that lacks one of its symbols.
+\providecommand{\otfont}[2]{\iffontchar\font`#2 \else\IfFontExistsTF{#1}{\fontspec{#1}}{}\fi}
+\providecommand{\otneeds}[1]{\ifx\relax#1\else\otfont{Charis SIL}#1\otfont{DejaVu Serif}#1\expandafter\otneeds\fi}
+\providecommand{\otchar}[1]{{\otneeds#1\relax\otfont{DejaVu Sans}#1%
+  \otfont{Noto Serif CJK SC}#1\otfont{Droid Sans Fallback}#1#1}}
+\providecommand{\otshade}{\cellcolor{black!15}}"""
+DOCUMENT = r"""%% Compile with xelatex or lualatex.
+\documentclass{article}
+\usepackage[margin=1in]{geometry}
+%s
+\IfFontExistsTF{Charis SIL}{\setmainfont{Charis SIL}}{}
+\pagestyle{empty}
+\begin{document}
+%s
+\end{document}
+"""
+
+_RULES = {"solid": "|", "dashed": ";{2pt/2pt}", "double": "||"}
+_ESCAPES = {
+    **{sign: "\\" + sign for sign in "#$%&_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "'": r"\textquotesingle{}",
+    "`": r"\textasciigrave{}",
+    '"': r"\textquotedbl{}",
+    HAND: r"\ding{43}",
+    WRONG: r"\ding{55}",
+    OBSERVED: r"\ding{51}",
+}
+# Latin and phonetic letters, diacritics and the usual signs. They go in one font, so that diacritics sit right.
+_PHONETIC = "\xa0-\u036fσμωφβθχ\u1d00-\u1eff\u2010-\u2027\u2070-\u209c−∅→"
+_SPECIAL = re.compile(rf"[#$%&_{{}}\\~^'`\"]|[^ -~{_PHONETIC}]|([-<>,])(?=\1)")
+
+
+def _escape(match: re.Match[str]) -> str:
+    sign = match[0]
+    if unicodedata.category(sign) == "Cf":
+        return ""
+    # Braces keep a font from joining -- or << into one sign.
+    return _ESCAPES.get(sign) or (sign + "{}" if sign.isascii() else rf"\otchar{{{sign}}}")
+
+
+@lru_cache(1024)
+def escape(text: str) -> str:
+    return _SPECIAL.sub(_escape, text)
+
+
+@lru_cache(1024)
+def _heading(column: Column, turned: bool) -> str:
+    if not column.constraint:
+        return rf"\textit{{{escape(column.title)}}}" if len(column.title) == 1 else escape(column.title)
+    pieces = name_pieces(column.title)
+    name = "".join(rf"\textsc{{{word_case(text)}}}" if word else escape(text) for text, word in pieces)
+    if not turned:
+        return name
+    if column.listed:
+        name = rf"\shortstack[l]{{{name}\\\relax\footnotesize {escape(column.below)}}}"
+    return rf"\rotatebox{{90}}{{{name}\ }}"
+
+
+def _lines(panel: Panel) -> Iterator[str]:
+    layout = panel.layout
+    lead, sign, _ = panel.stubs
+    sides = [side for side, width in (("l@{\\enspace}", lead), ("r@{\\ }", sign)) if width] + ["l"]
+    stubs, count = "".join(sides), len(sides)
+    columns = "".join(_RULES[column.rule] + ("c" if column.constraint else "r") for column in layout.columns)
+    first = _RULES[layout.columns[0].rule] if layout.columns else "|"
+    yield rf"\begin{{tabular}}{{|{stubs}{columns}|}}\hline"
+    head = [[escape(layout.corner), *(_heading(column, panel.turned) for column in layout.columns)]]
+    belows = ["" if panel.turned and column.listed else escape(column.below) for column in layout.columns]
+    if any(belows):
+        head.append(["", *(below and rf"\footnotesize {below}" for below in belows)])
+    for corner, *cells in head:
+        yield " & ".join([rf"\multicolumn{{{count}}}{{|l{first}}}{{{corner}}}", *cells]) + r" \\"
+    yield r"\hline\hline"
+    for row in layout.rows:
+        stub = [escape(text) for text, width in zip((row.lead, row.sign, row.label), panel.stubs, strict=True) if width]
+        cells = [rf"\otshade {escape(cell.text)}" if cell.shaded else escape(cell.text) for cell in row.cells]
+        if stub[0].startswith(("[", "*")):  # or \hline would read a form in square brackets as its option
+            stub[0] = "{}" + stub[0]
+        yield " & ".join([*stub, *cells]) + r" \\\hline"
+    yield r"\end{tabular}"
+
+
+def _block(body: str) -> str:
+    """Return a paragraph in a font that has its symbols. If there is none, TeX stops rather than drop one."""
+    needs = "".join(sorted(set(re.findall(f"[{_PHONETIC}]", body))))
+    opening = r"\begin{flushleft}\tracinglostchars=3"
+    if needs:
+        opening += rf"\otneeds {needs}\relax"
+    return "\n".join([opening, body, r"\end{flushleft}"])
+
+
+def _tableau(panel: Panel) -> str:
+    lines = []
+    if panel.layout.caption:
+        lines.append(escape(panel.layout.caption) + r"\par\nopagebreak\smallskip")
+    lines += [
+        r"\renewcommand{\arraystretch}{1.25}\setlength{\tabcolsep}{5pt}\setlength{\arrayrulewidth}{0.6pt}",
+        r"\begin{adjustbox}{max width=\linewidth}",
+    ]
+    lines += [*_lines(panel), r"\end{adjustbox}"]
+    if panel.layout.notes:
+        lines.append(rf"\par\nopagebreak\smallskip\footnotesize {escape(' '.join(panel.layout.notes))}")
+    return _block("\n".join(lines))
+
+
+def write(layouts: Sequence[Layout], legend: Sequence[str], title: str, fragment: bool) -> str:
+    blocks = [MACROS, *(_tableau(panel) for layout in layouts for panel in panels(layout, SHRUNK_WIDTH))]
+    if legend:
+        blocks.append(_block(rf"\footnotesize {escape(one_line(' '.join(legend)))}"))
+    body = "\n\n".join(blocks)
+    if fragment:
+        return f"% For xelatex or lualatex. Put this line in the preamble:\n% {PACKAGES}\n{body}\n"
+    return DOCUMENT % (PACKAGES, body)

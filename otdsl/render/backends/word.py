@@ -1,0 +1,144 @@
+"""Layouts as a Word document. python-docx has no calls for borders or shading, so tables are written as its XML."""
+
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from html import escape
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import docx
+from docx.shared import Inches, Pt
+
+from otdsl.render.backends.typography import PAGE_WIDTH, Panel, heading_width, name_pieces, panels, word_case
+from otdsl.render.tableau.layout import Cell, Column, Layout, one_line
+
+FONT = "Times New Roman"  # it has the IPA, and everyone has it
+_RULES = {"solid": "single", "dashed": "dashSmallGap", "double": "double", "none": "nil"}
+_SMALL = '<w:sz w:val="17"/>'
+_BODY = "word/document.xml"
+
+
+def _twips(points: float) -> int:
+    return round(20 * points)
+
+
+def _run(text: str, style: str = "") -> str:
+    return f'<w:r><w:rPr>{style}</w:rPr><w:t xml:space="preserve">{escape(text)}</w:t></w:r>' if text else ""
+
+
+def _paragraph(runs: str, side: str = "left", *, keep: bool = True, before: int = 1, after: int = 1) -> str:
+    spacing = f'<w:spacing w:before="{_twips(before)}" w:after="{_twips(after)}" w:line="240" w:lineRule="auto"/>'
+    kept = "<w:keepNext/>" if keep else ""
+    return f'<w:p><w:pPr>{kept}{spacing}<w:jc w:val="{side}"/></w:pPr>{runs}</w:p>'
+
+
+def _cell(
+    body: str, width: float, left: str, right: str, *, span: int = 1, bottom: str = "solid", more: str = ""
+) -> str:
+    borders = "".join(
+        f'<w:{side} w:val="{_RULES[rule]}" w:sz="4" w:color="000000"/>'
+        for side, rule in (("left", left), ("bottom", bottom), ("right", right))
+    )
+    size = f'<w:tcW w:w="{_twips(width)}" w:type="dxa"/>'
+    if span > 1:
+        size += f'<w:gridSpan w:val="{span}"/>'
+    return f"<w:tc><w:tcPr>{size}<w:tcBorders>{borders}</w:tcBorders>{more}</w:tcPr>{body}</w:tc>"
+
+
+@lru_cache(4096)
+def _marks(cell: Cell, centred: bool, width: float, left: str, right: str) -> str:
+    text = _paragraph(_run(cell.text), "center" if centred else "right")
+    shade = '<w:shd w:val="clear" w:color="auto" w:fill="D9D9D9"/>' if cell.shaded else ""
+    return _cell(text, width, left, right, more=shade)
+
+
+def _heading(column: Column, turned: bool) -> str:
+    if not column.constraint:
+        return _paragraph(_run(column.title, "<w:i/>" if len(column.title) == 1 else ""), "center")
+    pieces = name_pieces(column.title)
+    name = "".join(_run(word_case(text), "<w:smallCaps/>") if word else _run(text) for text, word in pieces)
+    lines = [name, _run(column.below, _SMALL)] if column.listed else [name]
+    return "".join(_paragraph(line, "left" if turned else "center", before=1, after=0) for line in lines)
+
+
+def _rows(panel: Panel, stubs: list[float]) -> Iterator[str]:
+    layout = panel.layout
+    rules = [*(column.rule for column in layout.columns), "solid"]
+    level = '<w:vAlign w:val="bottom"/>' if panel.turned else ""
+    corner = _paragraph(_run(layout.corner))
+    numbers = [_run("" if column.listed else column.below, _SMALL) for column in layout.columns]
+    bottom = "none" if any(numbers) else "double"
+    cells = [_cell(corner, sum(stubs), "solid", rules[0], span=len(stubs), bottom=bottom, more=level)]
+    for k, column in enumerate(layout.columns):
+        more = (
+            '<w:textDirection w:val="btLr"/><w:vAlign w:val="center"/>' if panel.turned and column.constraint else level
+        )
+        cells.append(
+            _cell(_heading(column, panel.turned), panel.widths[k], *rules[k : k + 2], bottom=bottom, more=more)
+        )
+    height = _twips(max(map(heading_width, layout.columns)) + 8 if panel.turned and layout.columns else 15)
+    yield f'<w:trPr><w:cantSplit/><w:trHeight w:val="{height}"/><w:tblHeader/></w:trPr>{"".join(cells)}'
+    if any(numbers):
+        cells = [_cell(_paragraph(""), sum(stubs), "solid", rules[0], span=len(stubs), bottom="double")]
+        for k, number in enumerate(numbers):
+            cells.append(_cell(_paragraph(number, "center"), panel.widths[k], *rules[k : k + 2], bottom="double"))
+        yield f"<w:trPr><w:cantSplit/><w:tblHeader/></w:trPr>{''.join(cells)}"
+    for row in layout.rows:
+        parts = zip((row.lead, row.sign, row.label), ("left", "right", "left"), panel.stubs, strict=True)
+        texts = [_paragraph(_run(text), side) for text, side, width in parts if width]
+        edges = ["solid", *["none"] * (len(stubs) - 1), rules[0]]
+        cells = [_cell(text, stubs[k], edges[k], edges[k + 1]) for k, text in enumerate(texts)]
+        for k, (column, cell) in enumerate(zip(layout.columns, row.cells, strict=True)):
+            cells.append(_marks(cell, column.constraint, panel.widths[k], rules[k], rules[k + 1]))
+        yield f"<w:trPr><w:cantSplit/></w:trPr>{''.join(cells)}"
+
+
+def _tableau(panel: Panel) -> str:
+    # A very long form wraps in its cell, so that the table stays on the page.
+    squeeze = min(1, (PAGE_WIDTH - sum(panel.widths)) / sum(panel.stubs))
+    stubs = [width * max(squeeze, 0.2) for width in panel.stubs if width]
+    grid = "".join(f'<w:gridCol w:w="{_twips(width)}"/>' for width in [*stubs, *panel.widths])
+    margins = '<w:tblCellMar><w:left w:w="70" w:type="dxa"/><w:right w:w="70" w:type="dxa"/></w:tblCellMar>'
+    top = '<w:tblBorders><w:top w:val="single" w:sz="4" w:color="000000"/></w:tblBorders>'
+    rows = "".join(f"<w:tr>{row}</w:tr>" for row in _rows(panel, stubs))
+    properties = f'<w:tblPr>{top}<w:tblLayout w:type="fixed"/>{margins}</w:tblPr>'
+    table = f"<w:tbl>{properties}<w:tblGrid>{grid}</w:tblGrid>{rows}</w:tbl>"
+    caption = _paragraph(_run(panel.layout.caption), after=3) if panel.layout.caption else ""
+    return caption + table + _note(panel.layout.notes)
+
+
+def _note(sentences: Sequence[str]) -> str:
+    return _paragraph(_run(one_line(" ".join(sentences)), _SMALL), keep=False, before=3, after=12 if sentences else 0)
+
+
+def write(layouts: Sequence[Layout], legend: Sequence[str], title: str, fragment: bool) -> bytes:
+    document = docx.Document()
+    about, section, font = document.core_properties, document.sections[0], document.styles["Normal"].font
+    about.title, about.author, about.comments = one_line(title)[:255], "", ""
+    section.left_margin = section.right_margin = Inches(1)
+    font.name, font.size = FONT, Pt(10)
+    empty = io.BytesIO()
+    document.save(empty)
+    return _filled(empty, _blocks(layouts, legend))
+
+
+def _blocks(layouts: Sequence[Layout], legend: Sequence[str]) -> Iterator[str]:
+    for layout in layouts:
+        yield from map(_tableau, panels(layout, PAGE_WIDTH))
+    yield _note(legend)
+
+
+def _filled(empty: io.BytesIO, blocks: Iterable[str]) -> bytes:
+    """Copy a document, with these blocks as its body. As one tree of XML, large tableaux would take gigabytes."""
+    saved = io.BytesIO()
+    with ZipFile(empty) as source, ZipFile(saved, "w", ZIP_DEFLATED) as target:
+        for name in source.namelist():
+            if name != _BODY:
+                target.writestr(name, source.read(name))
+        start, section, end = source.read(_BODY).partition(b"<w:sectPr")
+        with target.open(_BODY, "w") as body:
+            body.write(start)
+            for block in blocks:
+                body.write(block.encode())
+            body.write(section + end)
+    return saved.getvalue()

@@ -1,0 +1,1 @@
+"""What each kind of learner found, as the terminal shows it."""

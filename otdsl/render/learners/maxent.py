@@ -1,0 +1,84 @@
+"""A MaxEnt fit on one screen: the weights, the measures of fit, and observed against predicted."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from rich.console import Group, RenderableType
+from rich.text import Text
+
+from otdsl.grammar.models import Values
+from otdsl.learn.base import Fit
+from otdsl.learn.maxent.run import MaxEntRun
+from otdsl.render.numbers import chance, figure, fixed_point
+from otdsl.render.tables import Listing
+from otdsl.tableaux import Tableaux
+from otdsl.wording import plural
+
+MOST_FORMS = 30
+_LOOSE = {"idle": "not fixed: no effect", "confounded": "not fixed: confounded", "flat": "not fixed by the data"}
+
+
+def describe_fit(fit: Fit) -> RenderableType:
+    run = fit.runs[0]
+    assert isinstance(run, MaxEntRun)
+    return Group(_weights(run, fit.tableaux), Text(), *_measures(run), Text(), *_comparison(run, fit.tableaux))
+
+
+def _weights(run: MaxEntRun, tableaux: Tableaux) -> RenderableType:
+    assert isinstance(run.model, Values)
+    weights, rows = run.model.values, []
+    for c in sorted(range(len(weights)), key=lambda c: -round(weights[c], 6)):
+        error, tested = run.errors[c], []
+        if run.tests:
+            test = run.tests[c]
+            tested = [fixed_point(test.chi_square, 2), chance(min(max(test.p, 1e-9), 1 - 1e-9))] if test else ["–", "–"]
+        remark = ""
+        if c in run.loose:
+            remark = _LOOSE[run.loose[c]]
+        elif error is None and not weights[c]:
+            remark = "at its bound"
+        shown = "–" if error is None else fixed_point(error, 3)
+        rows.append([tableaux.constraints[c].name, fixed_point(weights[c], 3), shown, *tested, remark])
+    heads = ["", "weight", "std. error", *(["χ² if dropped", "p"] if run.tests else []), ""]
+    return Listing(heads, rows, right=range(1, len(heads) - 1))
+
+
+def _measures(run: MaxEntRun) -> Iterator[Text]:
+    aic, aicc, bic = ("undefined" if value is None else fixed_point(value, 2) for value in run.criteria)
+    tokens = f"{figure(run.tokens, 2)} {plural(run.tokens, 'token')}"
+    heard = f"Log likelihood {fixed_point(run.log_likelihood or 0, 2)} of {tokens}"
+    yield Text(f"{heard}; AIC {aic}, AICc {aicc}, BIC {bic}")
+    if checked := run.validation:
+        total = sum(checked.held_out)
+        how = f"{len(checked.held_out)}-fold cross-validation over {checked.unit}"
+        yield Text(
+            f"{how}: held-out log likelihood {fixed_point(total, 2)}, or {figure(total / run.tokens, 4)} a token"
+        )
+    if not run.tests and not checked:
+        yield Text("--set tests=yes tests each constraint, and --set folds=10 cross-validates.", "dim")
+
+
+def _comparison(run: MaxEntRun, tableaux: Tableaux) -> Iterator[RenderableType]:
+    table, owner = run.agreement, tableaux.owner[run.agreement.forms]
+    shown = np.arange(len(owner))
+    if len(shown) > MOST_FORMS:
+        shown = np.flatnonzero((table.counts > 0) | (table.predicted >= 0.005))
+    if len(shown) <= MOST_FORMS:
+        rest = ", without the forms that are neither" if len(shown) < len(owner) else ""
+        yield Text(f"Observed and predicted{rest}:")
+    else:
+        misses = np.bincount(owner, np.abs(table.counts - table.predicted * np.bincount(owner, table.counts)[owner]))
+        shown = shown[np.argsort(-misses[owner[shown]], kind="stable")[: MOST_FORMS // 2 + 1]]
+        shown = shown[:-1] if owner[shown[0]] == owner[shown[-1]] else shown[owner[shown] != owner[shown[-1]]]
+        yield Text("Observed and predicted, for the inputs with most tokens out of place (--json has all):")
+    rows = [
+        [
+            tableaux.inputs[owner[k]] if before < 0 or owner[before] != owner[k] else "",
+            f"[{tableaux.labels.overt(table.forms[k])}]",
+            figure(table.counts[k]),
+            chance(table.observed[k]),
+            chance(max(table.predicted[k], 1e-300)),
+        ]
+        for before, k in zip([-1, *shown], shown, strict=False)
+    ]
+    yield Listing(["input", "form", "count", "observed", "predicted"], rows, right=(2, 3, 4))

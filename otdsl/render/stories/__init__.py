@@ -1,1 +1,0 @@
-"""How each kind of learner tells its result in the terminal: see `otdsl.learn.base`."""

@@ -1,0 +1,79 @@
+"""What stands in the cells of one tableau: marks, their shading, and the columns of figures."""
+
+from collections.abc import Iterator
+from functools import reduce
+from itertools import product
+from math import prod
+
+import numpy as np
+
+from otdsl.arrays import Array, Indices
+from otdsl.grammar.models import Values, is_weighted
+from otdsl.models.fatal_violations import FatalViolations, fatal_violations
+from otdsl.models.predictions import Predictions
+from otdsl.render.numbers import chance, figure
+from otdsl.render.tableau.columns import Order
+from otdsl.render.tableau.layout import Cell
+
+MOST_STARS = 7
+MOST_DRAWS = 256  # combinations of clones for one input; with more, no mark is called fatal
+
+
+def column_marks(predictions: Predictions, order: Order, tableau: int, shown: Indices) -> Array:
+    """Return marks in the order of the columns. A clone that cannot take this input's marks has none."""
+    applies = np.concatenate((np.ones(len(predictions.tableaux.constraints), bool), predictions.draws[tableau] > 0))
+    marks = predictions.tableaux.marks[shown][:, order.sources].astype(np.int64)
+    return np.where(applies, marks, 0)[:, order.columns]
+
+
+def mark_cells(predictions: Predictions, order: Order, tableau: int, shown: Indices, marks: Array) -> list[list[Cell]]:
+    if is_weighted(predictions.model):
+        return [[Cell(figure(-n) if n else "") for n in row] for row in marks.tolist()]
+    choices = predictions.choices(tableau)
+    if predictions.model is None or prod(map(len, choices)) > MOST_DRAWS:
+        return [[Cell(_stars(n)) for n in row] for row in marks.tolist()]
+    rows, size = predictions.tableaux.rows(tableau), len(predictions.tableaux.constraints)
+    whole, each = predictions.tableaux.marks[rows][:, order.sources], []
+    for drawn in product(*choices):
+        counted = np.arange(len(order.sources)) < size
+        counted[[size + clone for clone in drawn]] = True
+        each.append(fatal_violations(np.where(counted, whole, 0), shown - rows.start, order.strata, order.above))
+    found = reduce(FatalViolations.merge, each)
+    certain = ~found.wins & (found.fatal.sum(axis=1) == 1)
+    signs, passed = np.where(certain, "!", "(!)").tolist(), np.where(certain[:, None], found.allowed, found.fewest)
+    parts = (part[:, order.columns].tolist() for part in (found.matters, found.fatal, passed))
+    cells = []
+    for sign, *row in zip(signs, marks.tolist(), *parts, strict=True):
+        columns = zip(*row, strict=True)
+        cells.append(
+            [Cell(_stars(n, sign if fatal else "", allowed), not matters) for n, matters, fatal, allowed in columns]
+        )
+    return cells
+
+
+def _stars(n: int, fatal: str = "", allowed: int = 0) -> str:
+    """Return n marks. The sign of a fatal one follows the first mark too many."""
+    if not 0 <= n <= MOST_STARS or (fatal and allowed < 0):
+        return figure(n) + fatal
+    return "*" * (allowed + 1) + fatal + "*" * (n - allowed - 1) if fatal else "*" * n
+
+
+def figure_columns(predictions: Predictions, tableau: int, shown: Indices) -> Iterator[tuple[str, list[str]]]:
+    """Yield the title and the cells of harmony, probability and count, where each has something to say."""
+    tableaux = predictions.tableaux
+    if isinstance(predictions.model, Values) and is_weighted(predictions.model):
+        harmony = -(tableaux.marks[shown] @ predictions.model.weights).round(9)
+        places = 2 if (harmony != harmony.round()).any() else 0
+        # A loser must not look tied with the winner.
+        while places < 9 and np.ptp(harmony[harmony.round(places) == harmony.max().round(places)]):
+            places += 1
+        yield "H", [f"{h:z.{places}f}".replace("-", "−") for h in harmony.round(places).tolist()]
+    if predictions.varies(tableau):
+        yield "p", [chance(p, not predictions.stochastic) for p in predictions.probabilities[shown].tolist()]
+    if predictions.heard[tableau] and (predictions.stochastic or predictions.counted(tableau)):
+        texts, seen = [""] * len(shown), set()
+        for i in np.flatnonzero(predictions.observed[shown]).tolist():
+            count, form = figure(predictions.counts[shown[i]]), tableaux.overt[shown[i]]
+            texts[i] = f"({count})" if form in seen else count
+            seen.add(form)
+        yield "observed", texts
