@@ -6,21 +6,24 @@ import numpy as np
 
 from otdsl.arrays import Array, Bools
 from otdsl.compiler.descriptions import Describer
-from otdsl.compiler.matrices import Specification, natural_class
+from otdsl.compiler.matrices import natural_class
 from otdsl.compiler.scope import Context
+from otdsl.compiler.specifications import Specification
 from otdsl.diagnostics import error
 from otdsl.forms.alphabet import Alphabet
-from otdsl.forms.chart import counterparts
+from otdsl.forms.counterparts import counterparts
 from otdsl.gen.features import listed
 from otdsl.syntax import tree
 
 
 def _differing_in(names: Sequence[tree.Word], describer: Describer) -> Bools:
     for name in names:
-        if name.text == "stress" or name.text in describer.scope.lexicon.attributes or describer.feature(name).scale:
+        built_in = name.text == "stress" and "stress" not in describer.alphabet.features
+        if built_in or name.text in describer.scope.lexicon.attributes or describer.feature(name).scale:
             hint = "give stress a step of its own" if name.text == "stress" else None
             raise error("wrong-sort", f"this step alters features of symbols, and {name.text} is none", name.span, hint)
-    return counterparts(describer.alphabet, {name.text for name in names})
+    alphabet = describer.alphabet
+    return counterparts(alphabet, {alphabet.feature_name(name.text) or name.text for name in names})
 
 
 def changes(step: tree.Step, members: Bools, describer: Describer) -> Bools:

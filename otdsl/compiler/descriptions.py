@@ -8,7 +8,8 @@ import numpy as np
 from otdsl.arrays import Bools
 from otdsl.compiler import clauses
 from otdsl.compiler.matrices import natural_class, quoted_class, specifications, stress_levels
-from otdsl.compiler.scope import Context, using
+from otdsl.compiler.scale_gaps import check_gaps, possible_symbols
+from otdsl.compiler.scope import Context, Scope, using
 from otdsl.compiler.sources import in_library
 from otdsl.compiler.suggestions import unknown_feature
 from otdsl.compiler.survey import Surveyor
@@ -33,6 +34,10 @@ class Bound(NamedTuple):
 
 class Describer(Surveyor):
     """Compiles one sentence."""
+
+    def __init__(self, scope: Scope) -> None:
+        super().__init__(scope)
+        self.possible: dict[Variable, Bools] = {}  # the symbols that each variable can stand for, as far as is known
 
     def selection(
         self, description: tree.Description, context: Context, form: Form = "output", sort: Sort | None = None
@@ -98,7 +103,9 @@ class Describer(Surveyor):
         variable = Variable(context.depth + 1, forms[0] if forms else form, sort if sort in sorts else min(sorts))
         require(variable.sort, variable.form, self.scope, span)
         context = context._replace(variables={"it": variable, **context.variables}, depth=variable.depth)
+        self.possible[variable] = self.alphabet.everything
         fits, context = self.fit(description, variable, context)
+        self.possible[variable] = possible_symbols(fits, variable, self.alphabet)
         self._lint(description, fits, variable, context)
         if anchor:
             fits = All([fits, Corresponds(anchor, variable, relation)])
@@ -121,7 +128,28 @@ class Describer(Surveyor):
                 raise error("duplicate", f"{name.text} already names something here", name.span, "use x, y or z")
             context = context._replace(variables={**context.variables, name.text: variable})
         words = [condition for word in description.words for condition in self._fit_word(word, variable, context)]
-        return All([*words, *(clauses.clause(self, c, variable, context) for c in description.clauses)]), context
+        before = self.possible[variable]
+        self.possible[variable] = before & possible_symbols(All(words), variable, self.alphabet)
+        self._check_thresholds(description, variable, context)
+        fits = All([*words, *(clauses.clause(self, c, variable, context) for c in description.clauses)])
+        self.possible[variable] = before
+        return fits, context
+
+    def _check_thresholds(self, description: tree.Description, variable: Variable, context: Context) -> None:
+        """`[sonority>2]` compares too, but on a scale of vowels it says nothing of consonants, nor the reverse."""
+        matrices = [word for word in description.words if isinstance(word, tree.Word) and word.kind == "bracketed"]
+        thresholds = [s.name for matrix in matrices for s in specifications(matrix, context) if s.operator != "="]
+        if not thresholds:
+            return
+        others = [word for word in description.words if word not in matrices]
+        fits = [condition for word in others for condition in self._fit_word(word, variable, context)]
+        compared = possible_symbols(All(fits), variable, self.alphabet)
+        for each in (s for matrix in matrices for s in specifications(matrix, context) if s.operator == "="):
+            if self.alphabet.feature_name(each.name.text):
+                compared = compared & natural_class(self.feature(each.name), each, context)
+        for name in thresholds:
+            scale, vowels = self.feature(name), self.alphabet.vowels
+            check_gaps(name, scale, compared & np.isin(vowels, vowels[scale.codes != 0]), self.scope)
 
     def _fit_word(self, word: tree.Word | tree.Group, variable: Variable, context: Context) -> Iterator[Condition]:
         if isinstance(word, tree.Group):
@@ -137,7 +165,9 @@ class Describer(Surveyor):
         elif meaning := WORDS.get(ASCII_WORDS.get(word.text, word.text)):
             head = f"head {sort_name(variable.sort, self.scope)}" if word.text == "head" else None
             require(meaning.needs or head or "", variable.form, self.scope, word.span)
-            if meaning.condition:
+            if word.text in ("stressed", "unstressed") and "stress" in self.alphabet.features:
+                yield self._stress([1, 2] if word.text == "stressed" else [0], variable, context)
+            elif meaning.condition:
                 yield meaning.condition(variable)
         else:
             yield MorphemeIs(variable, "item", [self.scope.lexicon.number(word.text)])
@@ -146,8 +176,7 @@ class Describer(Surveyor):
         for specification in specifications(matrix, context):
             name, operator, value = specification
             if name.text == "stress":
-                levels = stress_levels(specification)
-                yield Not(Bears(variable, "stress", [1, 2])) if levels == [0] else Bears(variable, "stress", levels)
+                yield self._stress(stress_levels(specification), variable, context)
             elif name.text in self.scope.lexicon.attributes and operator == "=":
                 yield MorphemeIs(
                     variable, f"@{name.text}", [self.scope.lexicon.value(name.text, value.text, value.span)]
@@ -155,26 +184,50 @@ class Describer(Surveyor):
             else:
                 yield InClass(variable, natural_class(self.feature(name), specification, context))
 
+    def _stress(self, levels: list[int], variable: Variable, context: Context) -> Condition:
+        """Stress is a mark on a vowel, or part of a symbol where a feature table says so."""
+        if levels == [0]:
+            return Not(self._stress([1, 2], variable, context))
+        marked = Bears(variable, "stress", levels)
+        if "stress" not in self.alphabet.features:
+            return marked
+        symbols = np.any([self.alphabet.features["stress"].has(str(level)) for level in levels], axis=0)
+        if variable.sort == "terminal":
+            return Either([marked, InClass(variable, symbols)])
+        inner = Variable(context.depth + 1, variable.form, "terminal")
+        stressed = All([InClass(inner, symbols), Positional("in", inner, variable)])
+        return Either([marked, Count(inner, stressed, "more", 0)])
+
     def value(self, name: tree.Word, *variables: Variable) -> Value:
         for variable in variables:
             if variable.sort not in self.bearers(name):
                 raise error("wrong-sort", f"a {sort_name(variable.sort, self.scope)} has no {name.text}", name.span)
         if name.text in self.scope.lexicon.attributes:
             return Value(table=f"@{name.text}")
-        return Value() if name.text == "stress" else Value(self.feature(name).codes)
+        if name.text == "stress" and "stress" not in self.alphabet.features:
+            return Value()
+        if any(variable.sort != "terminal" for variable in variables):
+            raise error("wrong-sort", "the feature table gives stress to segments, so compare those", name.span)
+        feature = self.feature(name)
+        if feature.scale:
+            compared = np.any([self.possible[variable] for variable in variables], axis=0)
+            check_gaps(name, feature, compared, self.scope)
+        return Value(feature.codes)
 
     def feature(self, name: tree.Word) -> Feature:
         """Return a feature of the alphabet, or a scale, which is built when it is first used."""
         if name.text in self.alphabet.features:
             return self.alphabet.features[name.text]
         levels, scale = self.scope.levels, self.scope.scales.get(name.text, name.span)
+        if scale is None and (own := self.alphabet.feature_name(name.text)):
+            return self.alphabet.features[own]
         if scale is None:
             raise unknown_feature(name, self.scope)
         if name.text not in levels:
             levels[name.text] = None
             try:
                 with using(name):
-                    levels[name.text] = self._scale(scale)
+                    levels[name.text] = Describer(self.scope)._scale(scale)
             except OtdslError:
                 del levels[name.text]
                 raise

@@ -3,19 +3,101 @@
 import unicodedata
 from collections.abc import Sequence
 
+from otdsl.compiler.feature_tables import Entry, is_contour, read_feature_table, table_feature
 from otdsl.compiler.problems import Problems
 from otdsl.compiler.sources import Program, beside, last_of
+from otdsl.compiler.specifications import written_specifications
 from otdsl.diagnostics import Span, error, unknown
-from otdsl.files import read_rows, row_span
 from otdsl.forms import chart
 from otdsl.forms.alphabet import SYLLABLES, Alphabet, Feature, fold
+from otdsl.forms.counterparts import MINOR
+from otdsl.forms.diacritics import SymbolError, Values
+from otdsl.forms.feature_names import feature_key
+from otdsl.forms.places import PLACES, place_feature, with_all_places
 from otdsl.syntax import tree
 from otdsl.syntax.names import normal
+from otdsl.syntax.walking import nodes
 
 KINDS = ("ipa", "syllables", "cv")
 MAX_SYMBOLS = 1000
 _NOTATION = set("/[]().-ˈˌ`∅")
-Table = dict[str, dict[str, str]]  # by symbol, then feature
+Table = dict[str, Values]  # by symbol
+
+
+class Supply:
+    """Where the listed symbols get their features. This one gives none."""
+
+    def values(self, word: tree.Word) -> Values:
+        return {}
+
+    def base(self, word: tree.Word) -> Values:
+        """Return the values of the symbol after `=`."""
+        hint = "write `alphabet ipa { … }`, or list the symbol and give it features with `feature`"
+        raise error("bad-alphabet", f"this alphabet has no chart in which to find {word.text}", word.span, hint)
+
+    def choices(self, feature: str) -> Sequence[str]:
+        """Return the values that a feature can have, or none if it can have any."""
+        return ()
+
+
+class ChartSupply(Supply):
+    """Features from the IPA chart."""
+
+    def __init__(self, symbols: Sequence[str], tones: bool) -> None:
+        self.symbols, self.tones = symbols, tones
+
+    def values(self, word: tree.Word) -> Values:
+        return self._found(word, self.symbols)
+
+    def base(self, word: tree.Word) -> Values:
+        return self._found(word, ())
+
+    def _found(self, word: tree.Word, beside: Sequence[str]) -> Values:
+        try:
+            return chart.features_of(word.text, beside, self.tones)
+        except SymbolError as problem:
+            if problem.hint:
+                raise error("bad-symbol", problem.reason, word.span, problem.hint) from None
+            message = f"{word.text} is not in the IPA chart"
+            if problem.reason:
+                message += f": {problem.reason}"
+            hint = "separate symbols with spaces, or say what this one is, as in `N = n [place=0]`"
+            raise error("unknown-symbol", message, word.span, hint) from None
+
+    def choices(self, feature: str) -> Sequence[str]:
+        if feature == "place":
+            return ("0", *PLACES)
+        return () if chart.RARE.get(feature) == "0" else ("+", "-", "0")
+
+
+class TableSupply(Supply):
+    """Features from the user's table."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self.entries = entries
+        self.by_spelling: dict[str, list[Entry]] = {}
+        for entry in entries:
+            self.by_spelling.setdefault(chart.untied(entry.symbol.text), []).append(entry)
+
+    def values(self, word: tree.Word) -> Values:
+        alike = self.by_spelling.get(chart.untied(word.text), [])
+        found = [entry for entry in alike if fold(entry.symbol.text) == fold(word.text)] or alike
+        if not found:
+            hint = "separate symbols with spaces, or say what this one is, as in `N = n [0coronal]`"
+            raise error("unknown-symbol", f"{word.text} is not in the feature table", word.span, hint)
+        if other := next((entry.symbol for entry in found if entry.values != found[0].values), None):
+            message = f"{other.text}, or a symbol that looks like it, is already in the table with other values"
+            raise error("duplicate", message, other.span)
+        return found[0].values
+
+    def base(self, word: tree.Word) -> Values:
+        return self.values(word)
+
+    def everything(self) -> list[tree.Word]:
+        symbols: dict[str, tree.Word] = {}
+        for cell, _ in self.entries:
+            symbols.setdefault(fold(cell.text), tree.Word(cell.text, cell.span))
+        return list(symbols.values())
 
 
 def build_alphabet(program: Program, problems: Problems) -> Alphabet | None:
@@ -24,42 +106,60 @@ def build_alphabet(program: Program, problems: Problems) -> Alphabet | None:
         return None
     kind = statement.kind
     name = kind.text if kind and kind.kind == "plain" else None
-    words = [word for line in statement.items for word in line.symbols]
     if kind and name and name not in KINDS:
         raise unknown("alphabet", name, KINDS, kind.span)
-    if name in ("syllables", "cv") and words:
-        raise error("bad-alphabet", f"`alphabet {name}` has its own symbols, and takes no list", words[0].span)
-    table: Table = {}
-    if name == "syllables":
-        table = {symbol: {} for symbol in SYLLABLES}
-    elif name == "cv":
-        table = {"C": {"syllabic": "-"}, "V": {"syllabic": "+"}}
-    elif kind and not name:
-        program.files.append(beside(kind))
-        table = _read_table(kind)
-    if words:
-        table = _listed(words, table if kind and not name else None, name == "ipa", problems)
+    table = _table(statement, name, program, problems)
     if not table:
         raise error("bad-alphabet", "this alphabet lists no symbols", statement.span, "as in `alphabet ipa { p t a }`")
-    if len(table) > MAX_SYMBOLS:
-        raise error(
-            "limit", f"this alphabet has {len(table):,} symbols, and the limit is {MAX_SYMBOLS}", statement.span
-        )
-    features = {
-        feature: Feature.of(
-            [row.get(feature, "0") for row in table.values()], name == "ipa" and feature in chart.DERIVED
-        )
-        for feature in dict.fromkeys(feature for row in table.values() for feature in row)
-    }
+    rows = list(table.values())
+    features = _charted_features(rows) if name == "ipa" else _table_features(rows)
     alphabet = Alphabet(table, features, bare=name == "syllables", charted=name == "ipa")
+    _check_stress(alphabet, program)
+    _state_contours(table, statement.span, problems)
     lists: dict[str, list[tree.Feature]] = {}
     for listing in program.of(tree.Feature):
         lists.setdefault(listing.name.text, []).append(listing)
     for feature, listings in lists.items():
         last_of(listings, f"feature {feature}", problems)
         with problems.noting():
-            alphabet.features[feature] = _feature(listings[-1], alphabet, problems)
+            # A list overrides the table's feature under any of its names, but never another list.
+            known = alphabet.feature_name(feature)
+            overridden = known if known in features else feature
+            alphabet.features[overridden] = _feature(listings[-1], alphabet, problems)
+    place = alphabet.feature_name("place")
+    if place and not alphabet.features[place].classes:
+        alphabet.features[place] = with_all_places(alphabet.features[place])
     return alphabet
+
+
+def _table(statement: tree.Alphabet, name: str | None, program: Program, problems: Problems) -> Table:
+    words = [word for line in statement.items for word in line.symbols]
+    own = {each.symbol.span: each for line in statement.items for each in line.own}
+    if name in ("syllables", "cv") and words:
+        raise error("bad-alphabet", f"`alphabet {name}` has its own symbols, and takes no list", words[0].span)
+    if name == "syllables":
+        return {symbol: {} for symbol in SYLLABLES}
+    if name == "cv":
+        return {"C": {"syllabic": "-"}, "V": {"syllabic": "+"}}
+    supply = Supply()
+    if name == "ipa":
+        tones = any(feature_key(each.name.text) == "tone" for each in program.of(tree.Feature))
+        supply = ChartSupply([word.text for word in words], tones)
+    elif statement.kind:
+        program.files.append(beside(statement.kind))
+        supply = TableSupply(read_feature_table(beside(statement.kind), statement.kind.span))
+        words = words or supply.everything()
+    if len(words) > MAX_SYMBOLS:
+        message = f"this alphabet has {len(words):,} symbols, and the limit is {MAX_SYMBOLS}"
+        raise error("limit", message, statement.span, "list those that you need in { }")
+    table: Table = {}
+    earlier: set[str] = set()
+    for word in words:
+        with problems.noting():
+            symbol = _checked(word.text, earlier, word.span)
+            table[symbol] = {}  # a faulty symbol is still known, so that its uses are not errors too
+            table[symbol] = _own_values(own[word.span], supply) if word.span in own else supply.values(word)
+    return table
 
 
 def _checked(symbol: str, earlier: set[str], span: Span) -> str:
@@ -71,48 +171,53 @@ def _checked(symbol: str, earlier: set[str], span: Span) -> str:
     return unicodedata.normalize("NFC", symbol)
 
 
-def _listed(words: Sequence[tree.Word], given: Table | None, charted: bool, problems: Problems) -> Table:
-    table: Table = {}
-    earlier: set[str] = set()
-    known = {fold(symbol): row for symbol, row in (given or {}).items()}
-    for word in words:
-        with problems.noting():
-            symbol = _checked(word.text, earlier, word.span)
-            row = chart.look_up(symbol) if charted else known.get(fold(symbol), None if given else {})
-            table[symbol] = row or {}
-            if row is None:
-                source = "the IPA chart" if charted else "the feature table"
-                hint = "separate symbols with spaces; for symbols of your own, use `alphabet { … }` and `feature` lists"
-                raise error("unknown-symbol", f"{symbol} is not in {source}", word.span, hint)
-    return table
+def _own_values(own: tree.OwnSymbol, supply: Supply) -> Values:
+    values = dict(supply.base(own.base))
+    for name, operator, value in written_specifications(own.matrix) if own.matrix else ():
+        if name.text not in values:
+            raise unknown("feature", name.text, values, name.span)
+        choices = supply.choices(name.text)
+        if operator != "=":
+            raise error("not-a-scale", f"{name.text} is not a scale, so {operator} means nothing", name.span)
+        if choices and value.text not in choices:
+            hint = f"it has {', '.join(choices)}"
+            raise error("unknown-value", f"{name.text} has no value {value.text}", value.span, hint)
+        values[name.text] = value.text
+    return values
 
 
-def _read_table(word: tree.Word) -> Table:
-    """A header of feature names, then a row for each symbol."""
-    path = beside(word)
-    rows = read_rows(path, word.span)
-    start = next((index for index, (_, cells) in enumerate(rows) if any(cells[1:])), 0)
-    (number, header), table, earlier = rows[start], Table(), set[str]()
-    names = [normal(name) for name in header]
-    if twice := next((name for name in names[1:] if name and names[1:].count(name) > 1), None):
-        raise error("duplicate", f"two columns are called {twice}", row_span(path, number, header))
-    spellings: dict[tuple[str, str], str] = {}
-    for number, cells in rows[start + 1 :]:
-        if not cells[0] or any(
-            cell and not name for cell, name in zip(cells[1:], names[1:] + [""] * len(cells), strict=False)
-        ):
-            message = "each row needs a symbol in its first column, and each value a feature's name above it"
-            raise error("bad-table", message, row_span(path, number, cells))
-        values = {name: normal(cell) or "0" for name, cell in zip(names[1:], cells[1:], strict=False) if name}
-        for name, value in values.items():
-            loose = unicodedata.normalize("NFKC", value).casefold().rstrip(".")
-            if (other := spellings.setdefault((name, loose), value)) != value:
-                message = f"{name} is {value} here and {other} above, which would be two values"
-                raise error(
-                    "bad-table", message, row_span(path, number, cells, names.index(name, 1)), "spell them alike"
-                )
-        table[_checked(cells[0], earlier, row_span(path, number, cells, 0))] = values
-    return table
+def _charted_features(rows: Sequence[Values]) -> dict[str, Feature]:
+    features = {}
+    for name in chart.chart()["a"]:
+        values = [row.get(name, "0") for row in rows]
+        if set(values) != {chart.RARE.get(name)}:
+            features[name] = Feature.of(values, derived=name in MINOR)
+    return features | {"place": place_feature(rows)}
+
+
+def _table_features(rows: Sequence[Values]) -> dict[str, Feature]:
+    names = dict.fromkeys(name for row in rows for name in row)
+    features = {name: table_feature(name, [row.get(name, "0") for row in rows]) for name in names}
+    if "stress" in features and features["stress"].values == ("0",):
+        del features["stress"]  # Hayes's table has the column, though no symbol is stressed
+    return features
+
+
+def _check_stress(alphabet: Alphabet, program: Program) -> None:
+    if "stress" not in alphabet.features:
+        return
+    for step in nodes(tuple(program.of(tree.Gen))):
+        if isinstance(step, tree.Step) and step.headed:
+            message = "this step assigns stress, but the feature table makes stress part of some symbols"
+            raise error("two-stresses", message, step.span, "list only the unstressed symbols after the table's name")
+
+
+def _state_contours(table: Table, span: Span, problems: Problems) -> None:
+    contours = ((symbol, *each) for symbol, row in table.items() for each in row.items() if is_contour(each[1]))
+    if first := next(contours, None):
+        symbol, name, value = first
+        message = f"{symbol} is {value} for {name}: a contour is read as both [+{name}] and [-{name}]"
+        problems.warn("contour", message, span, "write `allow contour` if you mean that, or give it one value")
 
 
 def symbol_number(alphabet: Alphabet, symbol: str, span: Span) -> int:

@@ -1,7 +1,6 @@
 """Feature matrices and quoted symbols."""
 
 import re
-from typing import NamedTuple
 
 import numpy as np
 
@@ -9,35 +8,18 @@ from otdsl.arrays import Bools
 from otdsl.compiler.inventory import symbol_number
 from otdsl.compiler.lexicon import inside
 from otdsl.compiler.scope import Context
+from otdsl.compiler.specifications import Specification, written_specifications
 from otdsl.diagnostics import error
 from otdsl.forms.alphabet import Alphabet, Feature
 from otdsl.syntax import tree
-from otdsl.syntax.names import normal
-
-_NAME = r"[^\s,=<>]+"
-_SPECIFICATION = re.compile(rf"({_NAME})\s*([=<>])\s*({_NAME})|([-+0−–])\s*({_NAME})|[^\s,]+")
-
-
-class Specification(NamedTuple):
-    name: tree.Word
-    operator: str
-    value: tree.Word
 
 
 def specifications(matrix: tree.Word, context: Context) -> list[Specification]:
-    span, found = inside(matrix), []
-    for match in _SPECIFICATION.finditer(matrix.text):
-        name, value = (1, 3) if match[1] else (5, 4)
-        if not match[name]:
-            hint = f"write [+{match[0]}], [-{match[0]}] or [{match[0]}=VALUE]"
-            if match[0][0] in "αβ":
-                hint = f"there is no α: write `disagreeing in {match[0][1:]}` or `differing in {match[0][1:]} from`"
-            raise error("syntax", f"{match[0]} has no value", span.part(*match.span()), hint)
-        words = (context.resolved(tree.Word(normal(match[g]), span.part(*match.span(g)))) for g in (name, value))
-        found.append(Specification(next(words), match[2] or "=", next(words)))
-    if not found:
-        raise error("syntax", "this feature matrix is empty", matrix.span)
-    return found
+    """Return the entries of a matrix, with a schema's arguments in place of its parameters."""
+    return [
+        Specification(context.resolved(name), operator, context.resolved(value))
+        for name, operator, value in written_specifications(matrix)
+    ]
 
 
 def natural_class(feature: Feature, specification: Specification, context: Context) -> Bools:
@@ -47,8 +29,10 @@ def natural_class(feature: Feature, specification: Specification, context: Conte
             raise error("not-a-scale", f"{name.text} is not a scale, so {operator} means nothing", name.span)
         level = context.number(value)
         return np.asarray((feature.codes > level if operator == ">" else feature.codes < level) & (feature.codes != 0))
+    if name.text == "stress":
+        return np.any([feature.has(str(level)) for level in stress_levels(specification)], axis=0)
     binary = set(feature.values) <= {"0", "+", "-"} and not feature.scale
-    known = ("+", "-", "0") if binary else feature.values
+    known = ("+", "-", "0") if binary else tuple(dict.fromkeys([*feature.values, *feature.classes]))
     if value.text not in known:
         raise error("unknown-value", f"{name.text} has no value {value.text}", value.span, f"it has {', '.join(known)}")
     return feature.has(value.text)

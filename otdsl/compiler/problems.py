@@ -18,6 +18,8 @@ LINTS = {
     "bounded-datum": "no ranking can produce an observed form",
     "order-matters": "constraints that `rank` joins with a comma disagree about a winner",
     "same-features": "`change` cannot tell two symbols apart",
+    "contour": "a feature table gives a symbol two values of one feature",
+    "scale-gap": "a constraint compares a symbol that is on no level of the scale; unless allowed, this is an error",
     "idle-step": "the alphabet leaves a `change` nothing to do",
     "base-length": "an OO-base does not line up with the root",
     "only-roots": "a constraint tells roots from affixes, but no affix is declared",

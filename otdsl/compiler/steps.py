@@ -20,7 +20,7 @@ from otdsl.forms.candidates import MAX_TERMINALS
 from otdsl.gen.edits import Coalesce, Delete, Insert, Swap
 from otdsl.gen.features import Change, Link, SetStress
 from otdsl.gen.feet import ParseFeet, ParseWord
-from otdsl.gen.moras import AssignMora, DeleteMora, InsertMora, RelinkMora
+from otdsl.gen.moras import AssignMora, DeleteMora, InsertMora, MoraStep, RelinkMora
 from otdsl.gen.morphology import ChooseAllomorphs, Copy, Move
 from otdsl.gen.pipeline import Either, Forbid
 from otdsl.gen.step import Step
@@ -81,6 +81,8 @@ class GenCompiler:
             with self.scope.problems.noting():
                 step: Step = getattr(self, f"_{each.verb}")(each, Describer(self.scope))
                 step.span = each.span
+                if isinstance(step, MoraStep) and self.alphabet.long.any():
+                    step.writes |= {"symbol"}  # ī without its second mora is i
                 if "order" in step.writes and not isinstance(step, Either) and self._parsed:
                     message = "this step alters the string after it has been parsed"
                     raise error("step-order", message, each.span, "put it before every `parse` step")
@@ -143,7 +145,7 @@ class GenCompiler:
 
     def _change(self, step: tree.Step, describer: Describer) -> Step:
         sites = describer.sites(self._target(step))
-        if [word.text for word in step.words] == ["stress"]:
+        if [word.text for word in step.words] == ["stress"] and "stress" not in self.alphabet.features:
             return SetStress(sites, None, self._bound(step))
         pairs = changes(step, sites.symbols(self.alphabet), describer)
         return Change(sites, pairs, self.alphabet.vowels, self._bound(step), obligatory=False)
@@ -156,7 +158,7 @@ class GenCompiler:
 
     def _assign(self, step: tree.Step, describer: Describer) -> Step:
         sites, wanted = describer.sites(self._target(step)), specifications(step.words[0], Context())
-        if [each.name.text for each in wanted] == ["stress"]:
+        if [each.name.text for each in wanted] == ["stress"] and "stress" not in self.alphabet.features:
             return SetStress(sites, stress_levels(wanted[0])[0])
         pairs = assignments(wanted, sites.symbols(self.alphabet), describer)
         return Change(sites, pairs, self.alphabet.vowels, None, obligatory=True)

@@ -78,6 +78,6 @@ class Surveyor:
             return MORPHEME
         if name.text == "stress":
             return STRESSABLE - {"σ"} if self.alphabet.bare else STRESSABLE
-        if name.text not in self.alphabet.features and not self.scope.scales.get(name.text, name.span):
+        if not self.alphabet.feature_name(name.text) and not self.scope.scales.get(name.text, name.span):
             raise unknown_feature(name, self.scope)
         return TERMINAL

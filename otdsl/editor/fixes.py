@@ -103,4 +103,6 @@ def _symbol(snapshot: Snapshot, span: Span) -> Iterator[Fix]:
             names = ", ".join(unicodedata.name(letter, "").lower() for letter in guess)
             yield Fix(f"Change to {guess} ({names})", span, guess, True)
     if listing and not listed and typed.isalpha() and (not listing.kind or chart.look_up(typed)):
-        yield Fix(f"Add {typed} to the alphabet", _end(listing.items[-1].symbols[-1].span), f" {typed}")
+        line = listing.items[-1]
+        last = max([line.symbols[-1].span, *(each.span for each in line.own)], key=lambda span: span.end)
+        yield Fix(f"Add {typed} to the alphabet", _end(last), f" {typed}")

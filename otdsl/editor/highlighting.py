@@ -135,7 +135,16 @@ MODES: dict[str, Mode] = {
     "qualified": Mode(_ENDED, (Rule(_any(["by"]), "keyword"), Rule(r"\{", "punctuation", "items"), *_NAMES)),
     "allow": Mode(_ENDED, (_COMMENT, Rule(_any(["for"]), "keyword", "names"), _PLAIN)),
     "inventory": _header("symbols", "from"),
-    "symbols": Mode(_CLOSED, (_COMMENT, Rule("[,;]", "punctuation"), Rule(r"[^\s{};,]+", "form"))),
+    "symbols": Mode(
+        _CLOSED,
+        (
+            _COMMENT,
+            Rule("[,;]", "punctuation"),
+            Rule(r"=(?=[ \t])", "operator"),
+            Rule(_BRACKETS, "matrix"),
+            Rule(r"[^\s{};,\[]+", "form"),
+        ),
+    ),
     "lexicon": Mode(_ENDED, (_COMMENT, Rule(r"\{", "punctuation", "entries"))),
     "entries": Mode(
         _CLOSED,

@@ -111,6 +111,8 @@ class Index:
                     yield Mention("feature", word.text, word.span)
                 case tree.Step("change", words=words):
                     yield from (Mention("feature", word.text, word.span) for word in words)
+                case tree.OwnSymbol(matrix=tree.Word() as word):
+                    yield from self._word(word)
                 case tree.Step("assign", words=words):
                     yield from self._word(words[0])
                 case tree.Tableau(title) if "+" in title.text or ("morpheme", title.text) in self.declared:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from otdsl.arrays import Array, Bools
+from otdsl.forms.feature_names import feature_key
 
 SYLLABLES = {"σ": 1, "L": 1, "H": 2}  # the bare syllables, with their moras
 _LOOK_ALIKES = str.maketrans(
@@ -28,6 +29,7 @@ class Feature(NamedTuple):
     codes: Array  # for each symbol, an index into `values`
     scale: bool = False
     derived: bool = False  # follows from other features, so `change` does not hold it still
+    classes: Mapping[str, Bools] = {}  # the members of each value that takes in others, or that no symbol has
 
     @classmethod
     def of(cls, values: Sequence[str], derived: bool = False) -> "Feature":
@@ -36,6 +38,8 @@ class Feature(NamedTuple):
         return cls(known, np.array([0, *map(known.index, values)], np.uint16), derived=derived)
 
     def has(self, value: str) -> Bools:
+        if value in self.classes:
+            return self.classes[value].copy()
         found: Bools = self.codes == (self.values.index(value) if value in self.values else -1)
         found[0] = False
         return found
@@ -65,11 +69,45 @@ class Alphabet:
     def everything(self) -> Bools:
         return np.arange(len(self.symbols)) > 0
 
+    def feature_name(self, name: str) -> str | None:
+        """Return the alphabet's own name for a feature. Outside the chart, `syll` and `Syllabic` are `syllabic`."""
+        if name in self.features:
+            return name
+        alike = [own for own in self.features if feature_key(own) == feature_key(name)]
+        return alike[0] if len(alike) == 1 and not self.charted else None
+
+    def _plus(self, name: str) -> Bools:
+        own = self.feature_name(name)
+        return self.features[own].has("+") if own else np.zeros(len(self.symbols), bool)
+
     @cached_property
     def vowels(self) -> Bools:
         """The symbols that can bear stress."""
-        syllabic = self.features.get("syllabic")
-        return self.everything if self.bare else syllabic.has("+") if syllabic else np.zeros(len(self.symbols), bool)
+        return self.everything if self.bare else self._plus("syllabic")
+
+    @cached_property
+    def long(self) -> Bools:
+        """The vowels that have two moras wherever there are moras."""
+        return self.vowels & self._plus("long")
+
+    @cached_property
+    def shortened(self) -> Array:
+        """For each long vowel, the short one with its other features. Any other symbol stands for itself."""
+        numbers = np.arange(len(self.symbols), dtype=self.dtype)
+        others = [each.codes for name, each in self.features.items() if name != self.feature_name("long")]
+        for number in np.flatnonzero(self.long):
+            alike = np.all([codes == codes[number] for codes in others], axis=0) & self.vowels & ~self.long
+            if alike.any():
+                numbers[number] = alike.argmax()
+        return numbers
+
+    @cached_property
+    def lengthened(self) -> Array:
+        """The converse of `shortened`."""
+        numbers = np.arange(len(self.symbols), dtype=self.dtype)
+        for number in np.flatnonzero(self.long)[::-1]:
+            numbers[self.shortened[number]] = number
+        return numbers
 
     @cached_property
     def weights(self) -> Array:

@@ -1,76 +1,150 @@
-"""The bundled IPA chart (see ipa.LICENSE), and which of its features move together."""
+"""The bundled IPA chart (see ipa.LICENSE): the features of a letter with its diacritics."""
 
+import unicodedata
 from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 
-import numpy as np
+from otdsl.forms.alphabet import fold
+from otdsl.forms.diacritics import BEFORE, MACRON, TONES, SymbolError, Values, marked, values_from
 
-from otdsl.arrays import Bools
-from otdsl.forms.alphabet import Alphabet, fold
-
-DERIVED = ("place", "liquid")
-_DIACRITICS = {
-    "ʼ": "+cg",
-    "'": "+cg",
-    "ˀ": "+cg",
-    "ʰ": "+sg",
-    "ʱ": "+sg",
-    "ː": "+long",
-    "ʷ": "+round +back +high",
-    "ʲ": "+high -back",
-    "ˠ": "+high +back",
-    "ˤ": "+low +back",
-    "\u0303": "+nasal",
-    "\u0325": "-voice",
-    "\u030a": "-voice",
-    "\u0329": "+syllabic",
-    "\u032f": "-syllabic",
-    "\u0324": "+sg",
-    "\u0330": "+cg",
-    "\u0318": "+tense",
-    "\u0319": "-tense",
-    "\u033a": "-distributed",
-    "\u033b": "+distributed",
-}
-# Tone and fine phonetic detail make a new symbol with the same features, for a `feature` list to tell apart.
-_INERT = "\u0300\u0301\u0302\u0304\u030c\u0306\u031d\u031e\u031f\u0320"
-# To change the first feature is to change the others too: among consonants (False), vowels (True) or any symbols.
-_DEPENDENTS = (
-    ("place", ("labial", "coronal", "anterior", "distributed", "high", "low", "back", "round", "strident"), False),
-    ("round", ("labial",), True),
-    ("labial", ("round",), True),
-    ("syllabic", ("tense", "anterior"), None),
-)
+TIE = "\u0361"
+# Features that only some alphabets need, with the value of a symbol that lacks them.
+RARE = dict.fromkeys(("reduced", "epiglottal", "rhotic", "prenasal", "unreleased"), "-")
+RARE |= dict.fromkeys(("tone", "onglide", "offglide", "detail"), "0")
+_AMERICANIST = {"š": "ʃ", "ž": "ʒ", "č": "tʃ", "ǰ": "dʒ", "ǯ": "dʒ", "ǧ": "dʒ", "ň": "ɲ", "ľ": "ʎ", "x̌": "χ", "ƛ": "tɬ"}
+_OTHER_SPELLINGS = {"ñ": "ɲ", "ś": "ɕ", "ź": "ʑ", "ć": "tɕ", "ü": "y", "ö": "ø", "ä": "æ", "ï": "ɨ", "ë": "ə"}
+_OTHER_SPELLINGS |= {"ɚ": "ə˞", "ɝ": "ɜ˞", "ɩ": "ɪ", "ɷ": "ʊ", "ᵻ": "ɪ̈", "ᵿ": "ʊ̈"}
+_SPELLINGS = {fold(letter): ipa for letter, ipa in (_AMERICANIST | _OTHER_SPELLINGS).items()}
+# What an Americanist means by these letters, which the IPA uses for other sounds.
+_FALSE_FRIENDS = {"y": "j", "c": "t͡s"}
+_RAISED_NASALS = "ᵐᶬⁿᶯᶮᵑᶰ"
+_NONSYLLABIC = "\u032f"
 
 
 @cache
-def chart() -> dict[str, dict[str, str]]:
+def chart() -> dict[str, Values]:
+    """Return the features of each letter, by its spelling without a tie bar."""
     header, *rows = (line.split("\t") for line in Path(__file__).with_name("ipa.tsv").read_text("utf-8").splitlines())
-    table = {fold(row[0]): dict(zip(header[1:], row[1:], strict=True)) for row in rows}
-    return {symbol.replace("\u0361", ""): values for symbol, values in table.items()}
+    letters = {untied(row[0]): RARE | dict(zip(header[1:], row[1:], strict=True)) for row in rows}
+    order = dict.fromkeys([*header[1:], *RARE])
+    letters = {letter: {name: values[name] for name in order} for letter, values in letters.items()}
+    return letters | {"tθ": _affricate(letters["θ"]), "dð": _affricate(letters["ð"])}
 
 
-def look_up(symbol: str) -> dict[str, str] | None:
-    """Return the features of a letter with any diacritics. An affricate needs no tie bar."""
-    text = fold(symbol).replace("\u0361", "")
-    cut = next((cut for cut in range(len(text), 0, -1) if text[:cut] in chart()), 0)
-    if not cut or any(mark not in _DIACRITICS and mark not in _INERT for mark in text[cut:]):
+def _affricate(fricative: Values) -> Values:
+    return fricative | values_from("-continuant +delayed-release")
+
+
+def untied(symbol: str) -> str:
+    return fold(symbol).replace(TIE, "")
+
+
+def look_up(symbol: str) -> Values | None:
+    try:
+        return features_of(symbol)
+    except SymbolError:
         return None
-    changes = " ".join(_DIACRITICS.get(mark, "") for mark in text[cut:]).split()
-    return chart()[text[:cut]] | {change[1:]: change[0] for change in changes}
 
 
-def counterparts(alphabet: Alphabet, changed: Collection[str]) -> Bools:
-    """Return, for each pair of symbols, whether they are equal on all features but these."""
-    alike = np.outer(alphabet.everything, alphabet.everything)
-    for name, feature in alphabet.features.items():
-        if name in changed or feature.derived:
-            continue
-        equal = feature.codes[:, None] == feature.codes
-        for cause, dependents, vowel in _DEPENDENTS if alphabet.charted else ():
-            if cause in changed and name in dependents:
-                among = alphabet.everything if vowel is None else alphabet.vowels == vowel
-                equal |= np.outer(among, among)
-        alike &= equal
-    return alike
+def features_of(symbol: str, beside: Collection[str] = (), tones: bool = False) -> Values:
+    """`beside` has the alphabet's symbols, and `tones` says that the file declares tones: both settle spellings."""
+    text, others = untied(symbol), [untied(other) for other in beside]
+    _check_one_reading(text, others, tones)
+    if others and fold("ä") in text and not {"a", "ɑ"}.intersection(others):
+        text = text.replace(fold("ä"), "a")  # with no other a to contrast with, this is the IPA's central one
+    for spelling, ipa in _SPELLINGS.items():
+        text = text.replace(spelling, ipa)
+    if not tones:
+        text = text.replace(MACRON, "ˉ")
+    values = _segment(text)
+    for mark, opposite in (("\u0318", "-"), ("\u0319", "+")):
+        if values["syllabic"] == "+" and text + mark in others:
+            return values | {"tense": opposite}  # beside a̘, plain a is the one that is not advanced
+    return values
+
+
+def _check_one_reading(text: str, others: list[str], tones: bool) -> None:
+    shown = unicodedata.normalize("NFC", text)
+    if text in _FALSE_FRIENDS:
+        signs = [*_AMERICANIST, "ü"] if text == "y" else ["č"]
+        if sign := next((sign for sign in signs if fold(sign) in others), None):
+            meant = _FALSE_FRIENDS[text]
+            hint = f"write `{text} = {meant}`, or `{text} = {text}` for the IPA's"
+            raise SymbolError(f"beside {sign}, {text} could be the IPA's {text} or the Americanist's {meant}", hint)
+    if MACRON in text and not tones:
+        vowels = [other for other in others if chart().get(other[:1], {}).get("syllabic") == "+"]
+        toned = [other for other in vowels if not TONES.keys().isdisjoint(other)]
+        if toned and not any(MACRON in other for other in toned):
+            plain = unicodedata.normalize("NFC", text.replace(MACRON, ""))
+            hint = f"write `{shown} = {plain} [+long]` or `{shown} = {plain} [tone=M]`"
+            raise SymbolError(f"beside marks of tone, {shown} could be long or have a mid tone", hint)
+
+
+def _segment(text: str) -> Values:
+    if text[1:] and text[0] in _RAISED_NASALS:
+        return _prenasalised(_segment(text[1:]))
+    if text[1:] and text[0] in BEFORE:
+        return marked(_segment(text[1:]), text[0])
+    letters = _letters(text)
+    if (joined := "".join(letter for letter, _ in letters)) in chart():
+        marks = [mark for _, own in letters for mark in own]
+        if letters[1:]:  # both halves of an affricate may bear the same mark
+            marks = list(dict.fromkeys(marks))
+        return _with_marks(joined, marks)
+    first = chart()[letters[0][0]]
+    if first["nasal"] == "+":
+        nasals = 2 if joined.startswith("ŋm") else 1
+        return _prenasalised(_segment("".join(letter + marks for letter, marks in letters[nasals:])))
+    return _diphthong(letters)
+
+
+def _letters(text: str) -> list[tuple[str, str]]:
+    """Split a symbol into letters, each with the marks that follow it."""
+    letters: list[tuple[str, str]] = []
+    for character in text:
+        if character in chart():
+            letters.append((character, ""))
+        elif not letters or unicodedata.category(character) in ("Ll", "Lu", "Lo"):
+            raise SymbolError()
+        elif letters[-1][0] + character in chart():  # ç comes apart into c and a cedilla
+            letters[-1] = (letters[-1][0] + character, letters[-1][1])
+        else:
+            letters[-1] = (letters[-1][0], letters[-1][1] + character)
+    if not letters:
+        raise SymbolError()
+    return letters
+
+
+def _with_marks(letter: str, marks: Collection[str]) -> Values:
+    values = chart()[letter]
+    for mark in sorted(marks, key=lambda mark: mark != "\u0329"):  # a consonant must be syllabic to bear a tone
+        values = marked(values, mark)
+    return values
+
+
+def _prenasalised(values: Values) -> Values:
+    if values["sonorant"] == "+" or values["nasal"] == "+":
+        raise SymbolError()
+    return values | values_from("+nasal +prenasal")
+
+
+def _diphthong(letters: list[tuple[str, str]]) -> Values:
+    """It has the features of its first full vowel. An offglide makes it long."""
+    values = [chart()[letter] for letter, _ in letters]
+    full = [index for index, (_, marks) in enumerate(letters) if _NONSYLLABIC not in marks]
+    peak = next((index for index in full if values[index]["syllabic"] == "+"), None)
+    vocoids = all(each["consonantal"] == "-" and each["place"] != "glot" for each in values)
+    if peak is None or not vocoids or letters[3:]:
+        raise SymbolError()
+    found = _with_marks(*letters[peak])
+    if [letter for letter, _ in letters] == [letters[0][0]] * 2 and not letters[1][1]:
+        return marked(found, "ː")
+    for letter, marks in letters:
+        _with_marks(letter, marks)
+    spelled = [unicodedata.normalize("NFC", letter + marks) for letter, marks in letters]
+    if onglide := "".join(spelled[:peak]):
+        found = found | {"onglide": onglide}
+    if offglide := "".join(spelled[peak + 1 :]):
+        found = found | {"offglide": offglide, "long": "+"}
+    return found

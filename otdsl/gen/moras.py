@@ -20,10 +20,12 @@ def _outer(candidates: Candidates) -> Array:
 
 def _with_outer(candidates: Candidates, where: Array, mora: Array | np.uint8) -> Candidates:
     forms, vowels = candidates.forms, _vowels(candidates)
-    return candidates.updated(
-        mora1=np.where((where != 0) & ~vowels, mora, forms["mora1"]),
-        mora2=np.where((where != 0) & vowels, mora, forms["mora2"]),
-    )
+    mora1 = np.where((where != 0) & ~vowels, mora, forms["mora1"])
+    mora2 = np.where((where != 0) & vowels, mora, forms["mora2"])
+    alphabet, symbol = candidates.inputs.alphabet, forms["symbol"]
+    if alphabet.long.any():
+        symbol = np.where(mora2 != 0, alphabet.lengthened.take(symbol), alphabet.shortened.take(symbol))
+    return candidates.updated(symbol=symbol, mora1=mora1, mora2=mora2)
 
 
 class MoraStep(Step):
@@ -51,6 +53,8 @@ class DeleteMora(MoraStep):
     def apply(self, candidates: Candidates, limit: int) -> Candidates:
         fit = self.sites.among(candidates)
         sites = np.where(_vowels(candidates), fit[1::2], fit[::2])
+        alphabet = candidates.inputs.alphabet
+        sites &= ~alphabet.long[alphabet.shortened].take(candidates.forms["symbol"])  # a diphthong has no short form
         return _with_outer(*choose(candidates, sites, self.bound, limit), np.uint8(0))
 
 

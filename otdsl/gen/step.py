@@ -79,7 +79,11 @@ def turned(forms: Forms, symbol: Array, alphabet: Alphabet) -> Forms:
     if not (names := [name for name in ("stress", "mora1", "mora2") if name in forms]):
         return forms.updated(symbol=symbol)
     kept = alphabet.vowels.take(symbol) | ~alphabet.vowels.take(forms["symbol"])
-    return forms.updated(symbol=symbol, **{name: forms[name] * kept for name in names})
+    planes = {name: forms[name] * kept for name in names}
+    if "mora2" in planes and alphabet.long.any():
+        shortened = alphabet.long.take(forms["symbol"]) & ~alphabet.long.take(symbol)
+        planes["mora2"] = np.where(shortened, np.uint8(0), planes["mora2"])
+    return forms.updated(symbol=symbol, **planes)
 
 
 def settled(candidates: Candidates) -> Candidates:
@@ -94,4 +98,9 @@ def settled(candidates: Candidates) -> Candidates:
     if "mora1" in forms:  # a vowel always has a mora
         bare = candidates.inputs.alphabet.vowels[forms["symbol"]] & (forms["mora1"] == 0)
         planes["mora1"] = np.where(bare, np.uint8(NEW_MORA), forms["mora1"])
+    alphabet = candidates.inputs.alphabet
+    if "mora1" in forms and alphabet.long.any():  # a long symbol has two moras, and two moras make a symbol long
+        lacking = alphabet.long.take(forms["symbol"]) & (forms["mora2"] == 0)
+        planes["mora2"] = np.where(lacking, np.uint8(NEW_MORA), forms["mora2"])
+        planes["symbol"] = np.where(forms["mora2"] != 0, alphabet.lengthened.take(forms["symbol"]), forms["symbol"])
     return candidates._replace(forms=forms.updated(**planes))

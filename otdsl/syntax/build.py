@@ -144,6 +144,13 @@ class Builder:
     def members(self, span: Span, *symbols: Word) -> tree.Members:
         return tree.Members(symbols)
 
+    def symbols(self, span: Span, *parts: Word | tree.OwnSymbol) -> tree.Members:
+        words = tuple(part if isinstance(part, Word) else part.symbol for part in parts)
+        return tree.Members(words, tuple(part for part in parts if isinstance(part, tree.OwnSymbol)))
+
+    def own_symbol(self, span: Span, symbol: Word, base: Word, matrix: Word | None) -> tree.OwnSymbol:
+        return tree.OwnSymbol(symbol, base, matrix, span)
+
     def scale(self, span: Span, name: Word, *levels: Description) -> tree.Scale:
         return tree.Scale(name, levels, span)
 

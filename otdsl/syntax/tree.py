@@ -169,10 +169,20 @@ class Entry(NamedTuple):
     span: Span
 
 
+class OwnSymbol(NamedTuple):
+    """`N = n [place=0]`: a symbol with the features of another, but for those in the matrix."""
+
+    symbol: Word
+    base: Word
+    matrix: Word | None
+    span: Span
+
+
 class Members(NamedTuple):
     """A line of symbols. In a `feature` list the first may be the value that the rest share, with a colon."""
 
     symbols: tuple[Word, ...]
+    own: tuple[OwnSymbol, ...] = ()  # what some of those symbols are
 
 
 class Setting(NamedTuple):

@@ -9,7 +9,7 @@ from otdsl.compiler.problems import LINTS
 from otdsl.syntax.engine import keywords
 
 ROOT = Path(__file__).parents[2]
-REFERENCE = (ROOT / "docs/language.md").read_text("utf-8")
+REFERENCE = "".join((ROOT / "docs" / page).read_text("utf-8") for page in ("language.md", "symbols.md"))
 EXAMPLES = re.findall(r"```ot\n(.*?)```", REFERENCE + (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
 
 
