@@ -198,6 +198,11 @@ class Describer(Surveyor):
         stressed = All([InClass(inner, symbols), Positional("in", inner, variable)])
         return Either([marked, Count(inner, stressed, "more", 0)])
 
+    def compare_positions(self, variable: Variable, positions: list[Selection]) -> None:
+        """The positions of a sequence share one variable, which can stand for any of them."""
+        found = [possible_symbols(each.fits, each.variable, self.alphabet) for each in positions]
+        self.possible[variable] = np.any(found, axis=0)
+
     def value(self, name: tree.Word, *variables: Variable) -> Value:
         for variable in variables:
             if variable.sort not in self.bearers(name):

@@ -30,7 +30,7 @@ def natural_class(feature: Feature, specification: Specification, context: Conte
         level = context.number(value)
         return np.asarray((feature.codes > level if operator == ">" else feature.codes < level) & (feature.codes != 0))
     if name.text == "stress":
-        return np.any([feature.has(str(level)) for level in stress_levels(specification)], axis=0)
+        return np.isin(np.array(feature.values, int)[feature.codes], stress_levels(specification))
     binary = set(feature.values) <= {"0", "+", "-"} and not feature.scale
     known = ("+", "-", "0") if binary else tuple(dict.fromkeys([*feature.values, *feature.classes]))
     if value.text not in known:

@@ -25,6 +25,7 @@ def for_seeds(number, trial):
 class Pair:
     def __init__(self, text, limit=1500):
         problems = Problems()
+        text += "\nallow scale-gap\n"  # symbols on no level must be compared too
         self.text, self.grammar, self.budget = text, check(Source("random.ot", text), problems), Budget(limit)
         problems.stop_if_failed()
         self.lexicon = self.grammar.scope.lexicon

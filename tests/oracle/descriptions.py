@@ -67,6 +67,12 @@ class Language:
         self.names = {entry.name.text for s in self.of(tree.Lexicon) for entry in s.items}
         self.features = {symbol: alphabet.values_of(n) for n, symbol in enumerate(alphabet.symbols) if n}
         self.bare, self.charted = alphabet.bare, alphabet.charted
+        self.classes = {
+            (name, value): alphabet.members(members)
+            for name, feature in alphabet.features.items()
+            for value, members in feature.classes.items()
+        }
+        self.minor = {name for name, feature in alphabet.features.items() if feature.derived}
         self._bodies, self._surveys = {}, {}
 
     def of(self, kind):
@@ -194,6 +200,8 @@ class View:
         if name == "stress" and wanted != "0":  # a foot or a word may have both levels
             return any(t.stress == int(wanted) for t in self.terminals(node))
         value = self.value(name, node)
+        if (name, wanted) in self.language.classes:
+            return self.terminals(node)[0].symbol in self.language.classes[name, wanted]
         if operator == "=":
             return value == wanted
         return value != "0" and (int(value) > int(wanted) if operator == ">" else int(value) < int(wanted))

@@ -4,11 +4,11 @@ from itertools import combinations, groupby, pairwise, product
 
 from otdsl.syntax import tree
 from tests.oracle.constraints import loci
+from tests.oracle.counterparts import Changes
 from tests.oracle.descriptions import View, matrix
 from tests.oracle.parses import Parses, flat, renumbered
 from tests.oracle.records import NEW, Candidate, Terminal
 
-PLACE = {"labial", "coronal", "anterior", "distributed", "high", "low", "back", "round", "strident"}
 FREE = ("syllabify", "assign", "assign_mora", "forbid", "choose")
 
 
@@ -138,15 +138,7 @@ class Application(Parses):
         return terminal._replace(symbol=symbol, **({"stress": 0, "moras": ()} if lost else {}))
 
     def counterparts(self, symbol, names):
-        features = self.language.features
-        for other in features:
-            free, vowels = set(names), self.vowel(symbol) + self.vowel(other)
-            if self.language.charted:
-                free |= {"place", "liquid"} | (PLACE if "place" in names and not vowels else set())
-                free |= {"round", "labial"} if {"round", "labial"} & set(names) and vowels == 2 else set()
-                free |= {"tense", "anterior"} if "syllabic" in names else set()
-            if all(value == features[other][name] for name, value in features[symbol].items() if name not in free):
-                yield other
+        return Changes(self.language, names).of(symbol)
 
     def choose(self):
         return [self.form]
