@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from otdsl.diagnostics import error
 from otdsl.render.layout import HAND, OBSERVED, WRONG, Column, Layout, one_line
 from otdsl.render.typography import SHRUNK_WIDTH, Panel, name_pieces, panels, word_case
 
@@ -54,6 +55,9 @@ def _escape(match: re.Match[str]) -> str:
 
 @lru_cache(1024)
 def escape(text: str) -> str:
+    if sum(1 for sign in text if unicodedata.bidirectional(sign) in ("R", "AL")) > 1:
+        message = f"LaTeX would set {text} backwards, since its script runs from right to left"
+        raise error("right-to-left", message, hint="write .docx, .html or .typ instead, or transliterate it")
     return _SPECIAL.sub(_escape, text)
 
 
