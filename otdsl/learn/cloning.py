@@ -87,6 +87,7 @@ class Cloning(RankingLearner):
     summary = "Biased Constraint Demotion with cloning"
     options = (CLONE,)
     view = "cloning"
+    uses_classes = True
 
     def run(self, observations: Observations, control: Control) -> CloningRun:
         tableaux, evidence, remarks = self.tableaux, self.evidence(observations), list[str]()
