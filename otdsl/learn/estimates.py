@@ -56,9 +56,11 @@ def loose_weights(best: Optimum, prior: Prior, likelihood: Likelihood) -> dict[i
 
 
 class Criteria(NamedTuple):
-    aic: float
-    aicc: float | None  # None with too few tokens
-    bic: float
+    """All are None where the counts are not of tokens."""
+
+    aic: float | None = None
+    aicc: float | None = None  # None with too few tokens, too
+    bic: float | None = None
 
 
 def criteria(log_likelihood: float, constraints: int, tokens: float) -> Criteria:

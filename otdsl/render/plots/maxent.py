@@ -52,4 +52,5 @@ def _weights(axes: Axes, run: MaxEntRun, model: Values, names: list[str]) -> Non
     axes.set_yticks(range(len(order)), [short(names[c]) for c in order])
     axes.tick_params(axis="y", length=0)
     axes.set(xlabel="Weight", ylim=(-0.7, len(order) - 0.3))
-    axes.set_title("Weights, with 95% intervals" + ("\n(hollow: not fixed by the data)" if run.loose else ""))
+    title = "Weights, with 95% intervals" if any(run.errors) else "Weights"
+    axes.set_title(title + ("\n(hollow: not fixed by the data)" if run.loose else ""))

@@ -43,16 +43,18 @@ def _weights(run: MaxEntRun, tableaux: Tableaux) -> RenderableType:
 
 
 def _measures(run: MaxEntRun) -> Iterator[Text]:
-    aic, aicc, bic = ("undefined" if value is None else _fixed(value, 2) for value in run.criteria)
-    heard = (
-        f"Log likelihood {_fixed(run.log_likelihood or 0, 2)} of {figure(run.tokens, 2)} token{'s' * (run.tokens != 1)}"
-    )
-    yield Text(f"{heard}; AIC {aic}, AICc {aicc}, BIC {bic}")
+    likelihood = f"Log likelihood {_fixed(run.log_likelihood or 0, 2)}"
+    if run.criteria.aic is None:
+        yield Text(f"{likelihood}, with counts that sum to {figure(run.tokens, 2)}")
+    else:
+        aic, aicc, bic = ("undefined" if value is None else _fixed(value, 2) for value in run.criteria)
+        noun = "token" if run.tokens == 1 else "tokens"
+        yield Text(f"{likelihood} of {figure(run.tokens, 2)} {noun}; AIC {aic}, AICc {aicc}, BIC {bic}")
     if checked := run.validation:
         total = sum(checked.held_out)
         how = f"{len(checked.held_out)}-fold cross-validation over {checked.unit}"
         yield Text(f"{how}: held-out log likelihood {_fixed(total, 2)}, or {figure(total / run.tokens, 4)} a token")
-    if not run.tests and not checked:
+    if not run.tests and not checked and run.criteria.aic is not None:
         yield Text("--set tests=yes tests each constraint, and --set folds=10 cross-validates.", "dim")
 
 
