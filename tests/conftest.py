@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
@@ -75,3 +76,16 @@ def program(lacking):
         return shutil.which(name) or lacking(name)
 
     return find
+
+
+@pytest.fixture
+def praat(program, tmp_path):
+    """Run a script in real Praat, in the test's folder, and return the lines that it prints."""
+
+    def run(script):
+        (tmp_path / "run.praat").write_text(script, encoding="utf-8")
+        done = subprocess.run([program("praat_nogui"), "--run", tmp_path / "run.praat"], capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout.splitlines()
+
+    return run

@@ -35,6 +35,7 @@ def command(
     """List every language that the constraints can give, with its rankings and the universals."""
     from otdsl.api.load import load_analysis
     from otdsl.api.typology import output_format, typology
+    from otdsl.render.diagnostics import print_diagnostics
     from otdsl.saving import STANDARD_OUTPUT, check_writable, is_stream
 
     analysis = load_analysis(file, max_candidates=max_candidates, faithfulness=faithfulness, apriori=apriori, data=data)
@@ -45,8 +46,9 @@ def command(
         output_format(output)
     result = typology(analysis, model, collapse=collapse, max_languages=max_languages, progress=_count)
     if output:
-        result.save(output)
+        result.save(output, force=force)
         if is_stream(output) and not as_json:
+            print_diagnostics(result.diagnostics)
             return
         message = f"wrote {output}"
         if output_format(output) == "csv":

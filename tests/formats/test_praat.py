@@ -1,4 +1,3 @@
-import subprocess
 
 import numpy as np
 import pytest
@@ -28,17 +27,6 @@ input [1]: "|aa|" 3
    candidate [3]: "[a a1] \\-> /(a a1)/" 0 -12
 '''
 PAIRS = '"ooTextFile" "PairDistribution" 3\n"|aa|" "[a1 a]" 2.5\n"|aa|" "[a1 a] \\-> /(a1 a)/" 1\n"|aa|" "gone" 0\n'
-
-
-@pytest.fixture
-def praat(program, tmp_path):
-    def run(script):
-        (tmp_path / "run.praat").write_text(script, encoding="utf-8")
-        done = subprocess.run([program("praat_nogui"), "--run", tmp_path / "run.praat"], capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-        return done.stdout.splitlines()
-
-    return run
 
 
 def winners_in_praat(praat, path):
