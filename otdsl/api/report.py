@@ -6,6 +6,7 @@ from otdsl.analysis import Analysis
 from otdsl.api.explain import explain
 from otdsl.api.learned import Learned
 from otdsl.api.repeat import Recipe
+from otdsl.diagnostics import OtdslError
 from otdsl.learn.base import Fit
 from otdsl.models.stated import Ranking
 from otdsl.render.hasse import Diagram
@@ -18,13 +19,19 @@ def _diagram(analysis: Analysis, fit: Fit) -> Diagram | None:
     """Return the necessary rankings, where the learner found one plain ranking for all the data."""
     if not any(isinstance(run.model, Ranking) and not run.model.clones for run in fit.runs):
         return None
-    explained = explain(analysis._replace(observations=fit.observations, learning=None))
-    return explained.diagram if explained.ok else None
+    try:
+        explained = explain(analysis._replace(observations=fit.observations, learning=None))
+        return explained.diagram if explained.ok else None
+    except OtdslError as problem:
+        if problem.diagnostics[0].code != "too-many-disjunctions":
+            raise
+        return None  # the rest of the report still stands
 
 
 def report_html(analysis: Analysis, result: Learned) -> str:
     recipe = Recipe(analysis, result)
-    warnings = [recipe.private(note.message + f" ({note.hint})" * bool(note.hint)) for note in result.diagnostics]
+    notes = (f"{note.message} ({note.hint})" if note.hint else note.message for note in result.diagnostics)
+    warnings = list(map(recipe.private, notes))
     return page(
         result.fits,
         [_diagram(analysis, fit) for fit in result.fits[:MOST_STORIES]],

@@ -1,6 +1,5 @@
 """Writing tableaux for OTSoft and OT-Help, and as a CSV in maxent.ot's layout."""
 
-from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -9,7 +8,6 @@ import numpy as np
 from otdsl.formats.listing import Listing, write_counts
 from otdsl.formats.numbers import write_rows
 from otdsl.formats.spreadsheet import write_cell, write_cells
-from otdsl.formats.table import folded
 from otdsl.formats.typed import numbered
 from otdsl.tableaux import Tableaux
 
@@ -20,12 +18,12 @@ def write_otsoft(tableaux: Tableaux, listing: Listing) -> str:
 
 
 def write_tidy(tableaux: Tableaux, listing: Listing) -> str:
-    titles = ["Input", "Output", *["Overt"] * bool(listing.overts), "Frequency", *tableaux.names]
-    # With the input on every row, two tableaux in a row that have one label would read back as one, and a lone
-    # candidate whose label is like another would look misplaced.
-    uses, sizes = Counter(map(folded, tableaux.inputs)), np.diff(tableaux.offsets).tolist()
-    lone = any(size == 1 and uses[folded(label)] > 1 for label, size in zip(tableaux.inputs, sizes, strict=True))
-    return _table([titles], tableaux, listing, ",", once=lone or any(a == b for a, b in pairwise(tableaux.inputs)))
+    keys = ["Input", "Output", "Overt", "Frequency"] if listing.overts else ["Input", "Output", "Frequency"]
+    # With the input on every row, tableaux that share a label would read back as one, and a lone candidate could
+    # look misplaced.
+    repeats = len(set(tableaux.inputs)) < len(tableaux)
+    lone = bool((np.diff(tableaux.offsets) == 1).any())
+    return _table([[*keys, *tableaux.names]], tableaux, listing, ",", once=repeats or lone)
 
 
 def _table(header: Sequence[list[str]], tableaux: Tableaux, listing: Listing, separator: str, *, once: bool) -> str:

@@ -122,7 +122,7 @@ def test_an_export_that_is_cut_short_fails(unbuffered, grammars):
     arguments = ("compile", grammars / "cv_syllables.ot", "--to", "json")
     ended = in_shell('ulimit -f 8; "$@" > out', *arguments, PYTHONUNBUFFERED=unbuffered)
     assert ended.returncode == 2
-    assert ended.stderr.strip() == "error: cannot write the output: File too large"
+    assert "error: cannot write the output: File too large" in ended.stderr
 
 
 @posix

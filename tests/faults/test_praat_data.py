@@ -135,7 +135,7 @@ def test_praat_learns_from_an_export_with_hidden_structure(praat, tmp_path):
     praat(
         "random_initializeWithSeedUnsafelyButPredictably (1)\n"
         'grammar = Read from file: "out.OTGrammar"\ndata = Read from file: "out.Distributions"\n'
-        'selectObject: grammar, data\n'
+        "selectObject: grammar, data\n"
         'Learn from partial outputs: 1, 2, "Symmetric all", 1, 10000, 0.1, 3, 0, "yes", 1, 0\n'
         'selectObject: grammar\nSave as text file: "learned.OTGrammar"'
     )

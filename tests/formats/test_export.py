@@ -61,7 +61,8 @@ def test_hostile_names_stay_text(suffix, save, tmp_path, facts):
         unique=True,
     )
 )
-def test_any_label_survives(suffix, save, tmp_path, facts, labels):
+def test_any_label_survives(suffix, save, tmp_path_factory, facts, labels):
+    tmp_path = tmp_path_factory.mktemp("example")  # or one example's data would lie beside the next one's grammar
     analysis = load_analysis(save(listed(labels, ["A", "B"])))
     assert facts(reread(analysis, tmp_path / f"out{suffix}")) == facts(analysis)
 
@@ -117,7 +118,7 @@ def test_a_parse_that_the_data_name_is_kept(suffix, save, tmp_path, facts):
 )
 def test_what_a_format_cannot_hold_is_named(to, lost, rows, save, tmp_path):
     analysis = load_analysis(save(rows), faithfulness=["*Coda"], apriori=save("\tId\nMax\t1\n", "a.txt"))
-    analysis = analysis._replace(model=Values("maxent", (0.1 + 0.2, 1e-9, 7)))
+    analysis = analysis._replace(model=Values("maxent", (0.1 + 0.2, 1e-9, 7)), warnings=())
     result = compile(analysis, output=tmp_path / f"out.{to}", to=to)
     assert len(result.diagnostics) == len(lost)
     assert all(what in str(found) for what, found in zip(lost, result.diagnostics, strict=True))
@@ -126,6 +127,12 @@ def test_what_a_format_cannot_hold_is_named(to, lost, rows, save, tmp_path):
     if not lost:
         assert again.model == analysis.model
         assert [c[:3] for c in again.tableaux.constraints] == [c[:3] for c in analysis.tableaux.constraints]
+
+
+@pytest.mark.parametrize(("to", "named"), [("csv", True), ("otsoft", True), ("json", False), ("praat", False)])
+def test_a_table_cannot_say_that_its_marks_are_rewards(to, named):
+    study = otdsl.loads('constraint A: by hand\ntableau "i" {\n| | A |\n| x | -1 |\n| y | |\n}\n')
+    assert any("rewards" in found.message for found in study.compile(to=to).diagnostics) == named
 
 
 def test_praat_cannot_take_marks_past_16_bits(save, cli):

@@ -1,4 +1,3 @@
-
 import numpy as np
 import pytest
 
@@ -104,6 +103,8 @@ def test_either_file_finds_the_other(save, facts, cli, refusal):
     grammar = save(GRAMMAR, "x.OTGrammar")
     assert facts(grammar) == facts(pairs) == facts(load_analysis(grammar, data=pairs))
     assert load_analysis(grammar).files == (grammar, pairs)
+    save(PAIRS.replace("|aa|", "|b|"), "x.PairDistribution")
+    assert "has no tableau for |b|" in refusal(grammar)
 
 
 def test_what_praat_saves_opens(praat, tmp_path, refusal):
