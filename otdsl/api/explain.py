@@ -4,8 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+import numpy as np
+
 from otdsl.analysis import Analysis
 from otdsl.api.result import Result
+from otdsl.arrays import offsets_of
 from otdsl.diagnostics import error, unknown
 from otdsl.formats.typed import counted
 from otdsl.learn.arguments import Argument, Arguments
@@ -25,6 +28,7 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
 Basis = Literal["skeletal", "informative"]
+_FORMS = {"data": "observed form", "expect": "expected form", "data and expect": "observed or expected form"}
 
 
 def output_format(path: str | Path) -> str:
@@ -129,7 +133,7 @@ class Explained(Result):
         from otdsl.render.stories.ranking import outcome
 
         arguments, tableaux = self.arguments, self.analysis.tableaux
-        forms = counted(len(arguments.words), "observed form" if self.source == "data" else "expected form")
+        forms = counted(len(arguments.words), _FORMS[self.source])
         yield Text.assemble(("Ranking arguments", "bold"), f" for {self.analysis.name}, from {forms}")
         if arguments.conflict:
             yield Text()
@@ -172,9 +176,9 @@ class Explained(Result):
         legend += ["There are no rankings to prove."] * (not self.proven)
         return paper.write_layouts(layouts, to, legend=legend, title=Path(self.analysis.name).name, fragment=fragment)
 
-    def save(self, path: str | Path, *, fragment: bool = False) -> None:
+    def save(self, path: str | Path, *, fragment: bool = False, force: bool = False) -> None:
         """Write the same to a file, whose ending tells the format."""
-        write_file(path, self.export(output_format(path), fragment=fragment), inputs=self.analysis.files)
+        write_file(path, self.export(output_format(path), fragment=fragment), inputs=self.analysis.files, force=force)
 
 
 def _one_group(analysis: Analysis, data: Observations, group: str | None) -> Observations:
@@ -196,10 +200,42 @@ def _one_group(analysis: Analysis, data: Observations, group: str | None) -> Obs
     return groups.get(group, data)
 
 
+def _with_expected(data: Observations, expected: Observations) -> Observations:
+    """Add the forms of `expect` lines that the data lack, or of which they spell out less."""
+    known = {tuple(data.parses(datum).tolist()) for datum in range(len(data))}
+    new = [datum for datum in range(len(expected)) if tuple(expected.parses(datum).tolist()) not in known]
+    if not new:
+        return data
+    more = expected.select(np.array(new, np.int64))
+    return Observations(
+        np.concatenate([data.tableau, more.tableau]),
+        np.concatenate([data.counts, more.counts]),
+        offsets_of(np.concatenate([np.diff(data.offsets), np.diff(more.offsets)])),
+        np.concatenate([data.matches, more.matches]),
+    )
+
+
+def _evidence(analysis: Analysis, group: str | None) -> tuple[Observations, str]:
+    """Return the forms to argue from, and where they are from. An `expect` line belongs to no group of the data."""
+    everything, expected = analysis.observations, analysis.expected
+    if not everything:
+        if not expected:
+            hint = "add a `data` block or `expect` lines; a table needs frequencies or marked winners"
+            raise error("no-data", f"{analysis.name} has no observed forms to argue from", hint=hint)
+        return _one_group(analysis, expected, group), "expect"
+    data = _one_group(analysis, everything, group)
+    if not expected or len(data) < len(everything):
+        return data, "data"
+    both = _with_expected(data, expected)
+    if len(both) == len(data):
+        return data, "data"
+    return both, "data and expect"
+
+
 def explain(
     analysis: Analysis, *, basis: str = "skeletal", reading: int | None = None, group: str | None = None
 ) -> Explained:
-    """Return the ranking arguments that the data give, or the `expect` lines if there are no data.
+    """Return the ranking arguments that the data and the `expect` lines give.
 
     `basis` says whose proofs are shown, `skeletal` or `informative`. With hidden structure, `reading` picks one way to
     parse the data, counting from 1. `group` picks a value of the `learn` block's group column, or is COLUMN=VALUE.
@@ -211,14 +247,11 @@ def explain(
         raise error(
             "serial", f"{analysis.name} is a serial analysis, and ranking arguments need a parallel GEN", hint=hint
         )
-    data = analysis.observations or analysis.expected
-    if not data:
-        hint = "add a `data` block or `expect` lines; a table needs frequencies or marked winners"
-        raise error("no-data", f"{analysis.name} has no observed forms to argue from", hint=hint)
+    data, source = _evidence(analysis, group)
     if not analysis.tableaux.constraints:
         raise error("no-constraints", f"{analysis.name} has no constraints to rank")
-    arguments = Arguments(analysis.tableaux, _one_group(analysis, data, group))
+    arguments = Arguments(analysis.tableaux, data)
     if reading is not None and arguments.readings and not 1 <= reading <= len(arguments.readings):
         raise error("usage", f"there is no reading {reading}: the list has {len(arguments.readings)}")
-    source, chosen = "data" if analysis.observations else "expect", None if reading is None else reading - 1
+    chosen = None if reading is None else reading - 1
     return Explained(analysis, arguments, source, "skeletal" if basis == "skeletal" else "informative", chosen)

@@ -19,10 +19,14 @@ def select_input(analysis: Analysis, text: str) -> tuple[Analysis, list[int]]:
         if text in keys:
             return analysis, [keys.index(text)]
         raise unknown("input", text, labels)
+    from otdsl.compiler.morphemes import check_morphemes
+    from otdsl.compiler.problems import Problems
     from otdsl.compiler.tabulate import tabulate
     from otdsl.compiler.typed_tableaux import written_input
 
     grammar, span = compiled.grammar, whole("INPUT", text)
+    problems = Problems()
+    problems.allowed = grammar.scope.problems.allowed
     try:
         wanted = grammar.scope.lexicon.input(written_input(text, span, grammar.items))
     except OtdslError as problem:
@@ -31,4 +35,6 @@ def select_input(analysis: Analysis, text: str) -> tuple[Analysis, list[int]]:
         raise
     if wanted.label in labels:
         return analysis, [labels.index(wanted.label)]
+    check_morphemes(grammar, [wanted], problems)
+    problems.stop_if_failed()
     return tabulate(grammar.only([wanted]), compiled.budget)._replace(warnings=analysis.warnings), [0]

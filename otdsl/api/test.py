@@ -7,7 +7,8 @@ from otdsl.analysis import Analysis
 from otdsl.api.result import Result
 from otdsl.compiler import widening
 from otdsl.compiler.expectations import Verdict, listed, verdicts
-from otdsl.diagnostics import Diagnostic
+from otdsl.diagnostics import Diagnostic, error
+from otdsl.formats.typed import counted
 from otdsl.syntax.layout import blank
 
 if TYPE_CHECKING:
@@ -25,11 +26,21 @@ class Checked(NamedTuple):
     def failures(self) -> list[Verdict]:
         return [verdict for verdict in self.verdicts if verdict.fault]
 
+    @property
+    def widened(self) -> bool:
+        """Whether any bound was raised."""
+        compiled = self.analysis.compiled
+        return self.shifts is not None and compiled is not None and bool(widening.bounds(compiled))
+
 
 class Tested(Result):
     __test__ = False  # pytest would collect it for its name
 
     def __init__(self, files: Sequence[Checked], errors: Sequence[Diagnostic] = ()) -> None:
+        if not errors and not any(file.verdicts or file.widened for file in files):
+            names = ", ".join(file.analysis.name for file in files)
+            hint = "add a line such as `expect /pat/ -> [pa]`; `data` are not tests, and `extend` takes over none"
+            raise error("no-tests", f"there is nothing to test: no `expect` line is in {names}", hint=hint)
         self.files = files
         self.diagnostics = (*errors, *(warning for file in files for warning in file.analysis.warnings))
 
@@ -79,18 +90,27 @@ def _story(file: Checked) -> Iterator["RenderableType"]:
         yield Text.assemble(("CHANGED ", "bold red"), f"{shift.input}: {listed(shift.before)}")
         gained = [form for form in shift.after if form not in shift.before]
         yield Text(f"  with wider bounds: {listed([*gained, *(form for form in shift.after if form not in gained)])}")
-    passed = len(file.verdicts) - len(failures)
-    summary = (
-        f"{passed:,} passed" + f", {len(failures):,} failed" * bool(failures) if file.verdicts else "no expect lines"
-    )
-    if file.shifts is not None:
-        raised = analysis.compiled and widening.bounds(analysis.compiled)
-        changed = f"wider bounds change the winners of {len(file.shifts):,} input{'s' * (len(file.shifts) != 1)}"
-        summary += "; " + (
-            changed if file.shifts else "wider bounds change no winner" if raised else "no bound to widen"
-        )
-    colour = "bold red" if failures or file.shifts else "bold green" if file.verdicts else "yellow"
-    yield Text.assemble(f"{analysis.name}: ", (summary, colour))
+    colour = "yellow"
+    if failures or file.shifts:
+        colour = "bold red"
+    elif file.verdicts:
+        colour = "bold green"
+    yield Text.assemble(f"{analysis.name}: ", (_summary(file), colour))
+
+
+def _summary(file: Checked) -> str:
+    summary = "no expect lines"
+    if file.verdicts:
+        summary = f"{len(file.verdicts) - len(file.failures):,} passed"
+    if file.failures:
+        summary += f", {len(file.failures):,} failed"
+    if file.shifts is None:
+        return summary
+    if file.shifts:
+        return f"{summary}; wider bounds change the winners of {counted(len(file.shifts), 'input')}"
+    if file.widened:
+        return f"{summary}; wider bounds change no winner"
+    return f"{summary}; no bound to widen"
 
 
 def _small_tableau(analysis: Analysis, verdict: Verdict) -> Iterator["RenderableType"]:
@@ -106,7 +126,9 @@ def _small_tableau(analysis: Analysis, verdict: Verdict) -> Iterator["Renderable
     if tableaux is None:
         return
     wanted = Observations(np.array([tableau]), np.ones(1), np.array([0, len(expected)]), expected)
-    builder = TableauBuilder(tableaux, analysis.model, expected=wanted if len(expected) else None, among=[tableau])
+    builder = TableauBuilder(
+        tableaux, analysis.model, expected=wanted if len(expected) else None, among=[tableau], count_orders=False
+    )
     ranked = by_merit(builder, builder.order, tableau)
     readings = ranked[np.isin(ranked, expected)]
     best = readings[np.sort(np.unique(tableaux.overt[readings], return_index=True)[1])].tolist()

@@ -7,6 +7,7 @@ from otdsl.compiler.inventory import build_alphabet
 from otdsl.compiler.items import Datum, Items
 from otdsl.compiler.lexicon import Lexicon
 from otdsl.compiler.models import Names, fixed_rankings, stated_model
+from otdsl.compiler.morphemes import check_morphemes
 from otdsl.compiler.problems import LINTS, Problems
 from otdsl.compiler.scope import Context, Scope
 from otdsl.compiler.sources import Program, Reader, beside, gather, last_of
@@ -109,7 +110,7 @@ def _grammar(program: Program, scope: Scope, gen: tree.Gen | None, typed: bool) 
                 items.add(statement)
     always, stated = fixed_rankings(program, names), None
     with problems.noting():
-        stated = stated_model(program, names, always, typed)
+        stated = stated_model(program, names, always, items)
     learning = last_of(program.of(tree.Learn), "learn block", problems)
     if learning:
         from otdsl.learn.registry import check_learning
@@ -117,7 +118,7 @@ def _grammar(program: Program, scope: Scope, gen: tree.Gen | None, typed: bool) 
         found = check_learning(learning, names.constraints)
         problems.add(*(each for each in found if not (problems.broken and each.code == "unknown-constraint")))
     hidden = _hidden(program, scope)
-    return Grammar(
+    grammar = Grammar(
         program=program,
         scope=scope,
         items=items,
@@ -134,6 +135,8 @@ def _grammar(program: Program, scope: Scope, gen: tree.Gen | None, typed: bool) 
         model_span=stated[1] if stated else None,
         learning=learning,
     )
+    check_morphemes(grammar, grammar.inputs, problems)
+    return grammar
 
 
 def _check_definition(statement: tree.Statement, scope: Scope) -> None:

@@ -1,12 +1,13 @@
 """The inputs of a grammar and the forms typed for them: `data`, `expect` and `predict`."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import product
 from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
+from otdsl.compiler.cells import NO_CELLS, Cells
 from otdsl.compiler.descriptions import Describer
 from otdsl.compiler.lexicon import Allomorph, Input, inside
 from otdsl.compiler.scope import Context, Scope
@@ -26,6 +27,7 @@ class Output(NamedTuple):
     text: str
     written: Written | None  # None for `faithful`, and for the label of a typed candidate
     span: Span
+    transcribed: Written | None = None  # for `faithful`: the input as a word list has it, with syllables or feet
 
 
 class Datum(NamedTuple):
@@ -69,20 +71,20 @@ class Items:
             return len(self.inputs) - 1
         return self.numbers[each.label]
 
-    def tableau(self, source: tree.Input, fill: Callable[[str], str] = str) -> int:
+    def tableau(self, source: tree.Input, cells: Cells = NO_CELLS) -> int:
         if not self.typed:
-            return self.enter(self.lexicon.input(source, fill))
-        label = fill(source.parts[0].word.text if source.parts[0].word.kind == "quoted" else source.span.text)
+            return self.enter(self.lexicon.input(source, cells))
+        label = cells.in_name(source.parts[0].word.text if source.parts[0].word.kind == "quoted" else source.span.text)
         if label not in self.numbers:
             raise self.scope.problems.unknown("tableau", label, self.numbers, source.span)
         if self.numbers[label] < 0:
             raise error("duplicate", f"several tableaux are called {label}", source.span)
         return self.numbers[label]
 
-    def output(self, tableau: int, word: tree.Word, fill: Callable[[str], str] = str) -> Output:
-        text = fill(word.text)
+    def output(self, tableau: int, word: tree.Word, cells: Cells = NO_CELLS) -> Output:
         if self.typed or word.kind == "plain":
-            return Output(tableau, text, None, word.span)
+            return Output(tableau, cells.in_name(word.text), None, word.span)
+        text = cells.in_form(word.text)
         return Output(tableau, text, self.lexicon.notation.read(text, inside(word)), inside(word))
 
     def given(self, tableau: int, text: str) -> Output:

@@ -1,25 +1,28 @@
 """Attributes, morphemes and inputs."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate, product
+from collections.abc import Callable, Collection, Sequence
+from itertools import product
 from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
+from otdsl.compiler.bases import Aligner, Places
+from otdsl.compiler.cells import NO_CELLS, Cells
 from otdsl.compiler.problems import Problems
 from otdsl.diagnostics import Span, error, unknown
 from otdsl.forms.alphabet import fold
 from otdsl.forms.candidates import MAX_TERMINALS, MORPHEME_KINDS, Forms, Inputs, positions
 from otdsl.forms.reading import Notation, Written
-from otdsl.forms.writing import piece
+from otdsl.forms.writing import joined, piece
 from otdsl.syntax import tree
 from otdsl.syntax.names import normal
 
 ROOT = MORPHEME_KINDS.index("root")
 MAX_VARIANTS = 4096
-_UNDERLYING = {"symbol", "stress", "mora1", "mora2", "breaks", "nuclei"}
+_UNDERLYING = ("symbol", "stress", "mora1", "mora2")
+_IMPLIED = ("breaks", "nuclei")  # by a stress mark
+_BOUNDARIES = ("syllable", "foot")
 
 
 class Allomorph(NamedTuple):
@@ -33,12 +36,18 @@ class Morpheme(NamedTuple):
     allomorphs: tuple[Allomorph, ...]
     span: Span
 
+    @property
+    def declared(self) -> bool:
+        """Whether it is an entry of the lexicon, and not a form between slashes."""
+        return not self.item.startswith("/")
+
 
 class Input(NamedTuple):
     label: str
     morphemes: tuple[Morpheme, ...]
     base: Written | None
     span: Span
+    base_places: tuple[Places, ...] = ()  # for each choice of allomorphs
 
     @property
     def roots(self) -> tuple[str, ...]:
@@ -55,10 +64,18 @@ class Lexicon:
         self.notation, self.problems = notation, problems
         self.attributes: dict[str, tuple[str, ...]] = {}  # each starts with "0", for no value
         self.morphemes: dict[str, Morpheme] = {}
+        self._forms_read: dict[str, Morpheme] = {}  # the forms between slashes, by item
         self._numbers: dict[str, int] = {}
+        self._aligner = Aligner(notation.alphabet)
 
     def number(self, item: str) -> int:
         return self._numbers.setdefault(item, len(self._numbers) + 1)
+
+    def numbered(self, numbers: Collection[int]) -> set[str]:
+        return {item for item, number in self._numbers.items() if number in numbers}
+
+    def find(self, item: str) -> Morpheme | None:
+        return self.morphemes.get(item) or self._forms_read.get(item)
 
     def declare(self, statement: tree.Attribute) -> None:
         name = statement.name
@@ -89,38 +106,56 @@ class Lexicon:
             )
         return alike[0]
 
-    def _allomorph(self, part: tree.Part, fill: Callable[[str], str] = str) -> Allomorph:
-        text, span = fill(part.word.text), inside(part.word)
+    def _underlying(self, word: tree.Word, cells: Cells) -> Written:
+        text, span = cells.in_form(word.text), inside(word)
         written = self.notation.read(text, span)
-        if written.subscripts or not _UNDERLYING.issuperset(written.planes):
+        structure = set(written.planes).difference(_UNDERLYING, _IMPLIED)
+        # A word list may have one transcription for both the input and the output.
+        droppable = _BOUNDARIES if cells and "{" in word.text else ()
+        if written.subscripts or structure.difference(droppable):
             hint = "GEN builds syllables, feet and links"
             raise error("notation", f"/{text}/ has structure that an input cannot have", span, hint)
         if "-" in fold(text).strip("- "):
             hint = "write morphemes apart: " + " + ".join(f"/{part}/" for part in text.split("-") if part)
             raise error("notation", f"/{text}/ has a hyphen", span, hint)
+        if self.notation.has_word_break(text):
+            symbols = " ".join(self.notation.alphabet.symbols[symbol] for symbol in written.planes["symbol"])
+            message = f"a space in /{text}/ does not just separate segments, and an input is one word"
+            hint = f"give each word an input of its own, or join morphemes with +; its segments are /{symbols}/"
+            raise error("several-words", message, span, hint)
+        if structure:
+            return Written({name: written.planes[name] for name in _UNDERLYING if name in written.planes}, {})
+        return written
+
+    def _allomorph(self, part: tree.Part, cells: Cells = NO_CELLS) -> Allomorph:
+        written = self._underlying(part.word, cells)
         attributes: dict[str, int] = {}
         for pair in filter(str.strip, part.attributes.text.split(",")) if part.attributes else ():
             name, equals, value = (normal(half.strip()) for half in pair.partition("="))
             assert part.attributes
             if not equals or name in attributes:
                 raise error("syntax", "write each attribute once, as in [gender=masc]", part.attributes.span)
-            attributes[name] = self.value(name, normal(fill(value)), part.attributes.span)
+            attributes[name] = self.value(name, normal(cells.in_name(value)), part.attributes.span)
         return Allomorph(written, attributes)
 
-    def spelled(self, written: Written) -> str:
-        """Return the one spelling of an underlying form, however it was typed."""
-        planes = {name: values for name, values in written.planes.items() if any(values)}
+    def spelled(self, written: Written, places: Places = ()) -> str:
+        """Return the one spelling of an underlying form, however it was typed. `places` are its subscripts."""
+        symbols = written.planes["symbol"]
+        planes = {name: written.planes[name] for name in _UNDERLYING if any(written.planes.get(name, ()))}
+        if places:
+            planes["index"] = [place + 1 for place in places]
         if planes.keys() == {"symbol"}:
-            return "".join(map(self.notation.alphabet.symbols.__getitem__, planes["symbol"]))
-        cells = (dict(zip(planes, values, strict=True)) for values in zip(*planes.values(), strict=True))
-        return "".join(piece(cell, self.notation) for cell in cells) or "∅"
+            pieces = [self.notation.alphabet.symbols[symbol] for symbol in symbols]
+        else:
+            terminals = (dict(zip(planes, values, strict=True)) for values in zip(*planes.values(), strict=True))
+            pieces = [piece(terminal, self.notation) for terminal in terminals]
+        return joined(pieces, symbols, self.notation)
 
-    def morpheme(self, part: tree.Part, fill: Callable[[str], str] = str) -> Morpheme:
-        """`fill` puts a row's cells in the place of each {column}."""
+    def morpheme(self, part: tree.Part, cells: Cells = NO_CELLS) -> Morpheme:
         word = part.word
         if word.kind == "slashed":
-            return self.inline(self._allomorph(part, fill), word.span)
-        name = normal(fill(f"{{{word.text}}}") if word.kind == "column" else word.text)
+            return self.inline(self._allomorph(part, cells), word.span)
+        name = normal(cells.in_name(f"{{{word.text}}}") if word.kind == "column" else word.text)
         if name in self.morphemes:
             return self.morphemes[name]
         problem = self.problems.unknown("morpheme", name, self.morphemes, word.span)
@@ -131,25 +166,42 @@ class Lexicon:
     def inline(self, allomorph: Allomorph, span: Span) -> Morpheme:
         known = [f"{name}={self.attributes[name][code]}" for name, code in sorted(allomorph.attributes.items()) if code]
         item = f"/{self.spelled(allomorph.written)}/" + (f" [{', '.join(known)}]" if known else "")
-        return Morpheme(item, ROOT, (allomorph,), span)
+        self._forms_read[item] = Morpheme(item, ROOT, (allomorph,), span)
+        return self._forms_read[item]
 
-    def input(self, source: tree.Input, fill: Callable[[str], str] = str) -> Input:
-        morphemes = tuple(self.morpheme(part, fill) for part in source.parts)
+    def input(self, source: tree.Input, cells: Cells = NO_CELLS) -> Input:
+        morphemes = tuple(self.morpheme(part, cells) for part in source.parts)
         length = sum(max(len(form.written.planes["symbol"]) for form in each.allomorphs) for each in morphemes)
         if max(length, len(morphemes)) > MAX_TERMINALS:
             raise error("limit", f"this input is longer than the limit of {MAX_TERMINALS} terminals", source.span)
         if prod(len(morpheme.allomorphs) for morpheme in morphemes) > MAX_VARIANTS:
             raise error("limit", f"this input has more than {MAX_VARIANTS:,} choices of allomorphs", source.span)
-        label, base = " + ".join(morpheme.item for morpheme in morphemes), None
-        if source.base and (text := fill(source.base.text)).strip():
+        label = " + ".join(morpheme.item for morpheme in morphemes)
+        if source.base and (text := cells.in_form(source.base.text)).strip():
             base = self.notation.read(text, inside(source.base))
-            label += f" from [{text.strip() if base.subscripts else self.spelled(base._replace(planes=_heard(base)))}]"
-            roots = [len(each.allomorphs[0].written.planes["symbol"]) for each in morphemes if each.kind == ROOT]
-            if not base.subscripts and len(base.planes["symbol"]) not in accumulate(roots):
-                message = f"[{text}] is not as long as the root, but corresponds to it position by position"
-                hint = "subscripts give each segment's place in the input, as in [p₁a₂l₄]"
-                self.problems.warn("base-length", message, source.base.span, hint)
-        return Input(label, morphemes, base, source.span)
+            return self._with_base(Input(label, morphemes, base, source.span), base, source.base.span)
+        return Input(label, morphemes, None, source.span)
+
+    def _with_base(self, each: Input, base: Written, span: Span) -> Input:
+        """Line the base up with the input. The label shows how, unless that is plainly segment by segment."""
+        roots = [index for index, morpheme in enumerate(each.morphemes) if morpheme.kind == ROOT]
+        found: list[Places] = []
+        shown: Places = ()
+        for choice in product(*(morpheme.allomorphs for morpheme in each.morphemes)):
+            parts = [allomorph.written.planes["symbol"] for allomorph in choice]
+            owners = [index for index, part in enumerate(parts) for _ in part]
+            in_roots = tuple(place for place, owner in enumerate(owners, 1) if owner in roots)
+            likeliest = self._aligner.likeliest(parts, roots, base.planes["symbol"])
+            places = _subscripted(base, len(owners), in_roots, span) or likeliest[0]
+            if len(likeliest) > 1 and not base.subscripts and "base-length" not in self.problems.allowed:
+                one, other = (self.spelled(base, rival) for rival in likeliest)
+                message = f"this base could line up with {each.label} as [{one}] or as [{other}]"
+                raise error("base-length", message, span, "write the subscripts that you mean")
+            plain = likeliest == [places] and places == in_roots[: len(places)]
+            if not plain and not shown:
+                shown = places
+            found.append(places)
+        return each._replace(label=f"{each.label} from [{self.spelled(base, shown)}]", base_places=tuple(found))
 
     def arrays(self, inputs: Sequence[Input]) -> Inputs:
         variants = [
@@ -159,7 +211,9 @@ class Lexicon:
         ]
         forms = self._forms([[allomorph.written for allomorph in choice] for _, _, choice in variants])
         bases = self._forms([[each.base] if each.base else [] for _, each, _ in variants])
-        sources = [list(_base_sources(each, choice)) if each.base else [] for _, each, choice in variants]
+        sources: list[Places] = []
+        for each in inputs:
+            sources += each.base_places or [()] * prod(len(morpheme.allomorphs) for morpheme in each.morphemes)
         base_source = Forms.of({"symbol": sources}, self.notation.alphabet)["symbol"].astype(np.uint8)
         depth = max((len(each.morphemes) for each in inputs), default=1)
 
@@ -190,17 +244,17 @@ class Lexicon:
         return forms.updated(source=source, mora1=first, mora2=2 * source * forms["mora2"])
 
 
-def _heard(base: Written) -> dict[str, list[int]]:
-    return {name: values for name, values in base.planes.items() if not re.match("link|foot", name)}
-
-
-def _base_sources(each: Input, choice: Sequence[Allomorph]) -> Iterator[int]:
-    """Yield the input position that each terminal of the base stands for, or 0."""
-    assert each.base
-    kinds = [m.kind for m, form in zip(each.morphemes, choice, strict=True) for _ in form.written.planes["symbol"]]
-    in_roots = (place for place, kind in enumerate(kinds, 1) if kind == ROOT)
-    for index in range(len(each.base.planes["symbol"])):
-        place = each.base.subscripts.get(("source", index), (0,))[0] if each.base.subscripts else next(in_roots, 0)
-        if place > len(kinds):
-            raise error("notation", f"the input has no position {place}", each.span)
-        yield place
+def _subscripted(base: Written, length: int, in_roots: Places, span: Span) -> Places:
+    """Return the positions that a base's subscripts give, or nothing if it has none."""
+    if not base.subscripts:
+        return ()
+    given = [base.subscripts.get(("source", index)) for index in range(len(base.planes["symbol"]))]
+    places = tuple(numbers[0] if numbers else 0 for numbers in given)
+    if max(places, default=0) > length:
+        raise error("notation", f"the input has no position {max(places)}", span)
+    if any(numbers and len(numbers) > 1 for numbers in given):
+        raise error("notation", "a segment of a base stands for one position of the input", span, "keep one subscript")
+    if None in given and not set(in_roots).issubset(places):
+        hint = "give each segment its position in the input, or ₀ for none, as in [ʔ₀a₁t₂]"
+        raise error("notation", "only some segments of this base have subscripts", span, hint)
+    return places

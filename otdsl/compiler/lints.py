@@ -7,9 +7,7 @@ import numpy as np
 from otdsl.analysis import Analysis
 from otdsl.arrays import Array, Bools
 from otdsl.compiler.grammar import Grammar
-from otdsl.compiler.lexicon import ROOT
 from otdsl.compiler.problems import Problems
-from otdsl.constraints.properties import MorphemeIs
 from otdsl.diagnostics import Span
 from otdsl.forms.candidates import NEW_MORA, Candidates, shifted
 from otdsl.gen.edits import Coalesce, Delete, Insert, Swap
@@ -28,8 +26,6 @@ MOST_LISTED = 5
 def lint(analysis: Analysis, problems: Problems) -> None:
     assert analysis.compiled
     grammar, candidates = analysis.compiled.grammar, analysis.compiled.candidates
-    _other_morphemes(grammar, problems)
-    _only_roots(grammar, problems)
     if candidates:
         _unseen_edits(grammar, candidates, analysis.tableaux, problems)
     if analysis.serial:  # one pass is too little to judge the constraints by
@@ -41,34 +37,6 @@ def lint(analysis: Analysis, problems: Problems) -> None:
     _bounded_data(analysis, problems)
     if isinstance(analysis.model, Ranking):
         commas(analysis.model, analysis.tableaux, grammar.model_span, problems)
-
-
-def _other_morphemes(grammar: Grammar, problems: Problems) -> None:
-    """A form between slashes is neither the lexicon's entry with that spelling, nor the form with attributes."""
-    if not grammar.scope.indexed:
-        return
-    used = {morpheme.item for each in grammar.inputs for morpheme in each.morphemes}
-    lexicon = grammar.scope.lexicon
-    spellings = {f"/{lexicon.spelled(m.allomorphs[0].written)}/": m.item for m in lexicon.morphemes.values()}
-    namesakes = {spelling: item for spelling, item in spellings.items() if item in used}
-    namesakes |= {item.partition(" [")[0]: item for item in sorted(used)}
-    for item, span in grammar.scope.indexed.items():
-        if item not in used and (other := namesakes.get(item.partition(" [")[0])):
-            message = f"no input has the morpheme {item}, and {other} is another one"
-            problems.warn("other-morpheme", message, span, f"write {other} here")
-
-
-def _only_roots(grammar: Grammar, problems: Problems) -> None:
-    """A form between slashes is a root, even where it is meant as an affix."""
-    joined = next((each for each in grammar.inputs if len(each.morphemes) > 1), None)
-    if not joined or any(morpheme.kind != ROOT for morpheme in grammar.scope.lexicon.morphemes.values()):
-        return
-    for constraint, evaluator in grammar.members:
-        conditions = evaluator.walk() if evaluator else ()
-        if any(isinstance(each, MorphemeIs) and each.table == "kind" for each in conditions):
-            message = f"{constraint.name} tells roots from affixes, but every morpheme of {joined.label} is a root"
-            hint = "declare each affix, as in `lexicon { suffix PL /z/ }`, and write its name in the input"
-            problems.warn("only-roots", message, constraint.span, hint, [constraint.name])
 
 
 def _idle_constraints(tableaux: Tableaux, problems: Problems) -> None:
@@ -134,7 +102,7 @@ def _edits(some: Candidates) -> Iterator[tuple[type[Step], Bools]]:
         return np.take_along_axis(given[name], np.maximum(source, 1) - 1, axis=0)
 
     yield Delete, np.count_nonzero(source, axis=0) + np.count_nonzero(fused, axis=0) < given.lengths
-    yield Insert, (forms.present & (source == 0) & (forms["morpheme"] == 0)).any(axis=0)
+    yield Insert, (forms.present & (source == 0) & (forms["copy"] == 0)).any(axis=0)
     yield Change, ((source != 0) & (fused == 0) & (forms["symbol"] != original("symbol"))).any(axis=0)
     yield (
         Swap,

@@ -11,7 +11,8 @@ from otdsl.compiler.items import Output
 from otdsl.compiler.problems import Problems
 from otdsl.diagnostics import Diagnostic, error, unknown
 from otdsl.forms.candidates import Candidates, padded
-from otdsl.forms.overt import first_heard, narrowed, says_more
+from otdsl.forms.overt import HIDEABLE, first_heard, narrowed, says_more
+from otdsl.forms.reading import Written
 from otdsl.forms.writing import in_place
 from otdsl.logic.bounding import bounded_rows
 from otdsl.tableaux import Tableaux
@@ -51,6 +52,8 @@ def match_generated(
         found = members[start : end if first >= 0 else start]
         if output.written is None:
             found = faithful(grammar, candidates, tableaux.rows(output.tableau))
+            if output.transcribed and len(found):
+                found = _as_transcribed(grammar, candidates, found, output.transcribed)
         elif len(found) and (output.written.subscripts or says_more(output.written, grammar.hidden)):
             found = narrowed(candidates, found, output.written, grammar.hidden)
         if problems and not len(found) and not problems.overflowing:
@@ -81,6 +84,17 @@ def faithful(grammar: Grammar, candidates: Candidates, rows: slice) -> Indices:
     kept = in_place(some) & same[0] & same[1]
     # Where GEN assigns stress, no candidate keeps the input's.
     return rows.start + np.flatnonzero(kept & same[-1] if (kept & same[-1]).any() else kept)  # type: ignore[no-any-return]
+
+
+def _as_transcribed(grammar: Grammar, candidates: Candidates, found: Indices, written: Written) -> Indices:
+    """Keep the candidates that have the syllables and feet of a transcription, where GEN builds them to be heard."""
+    built = {name for name in ("σ", "Ft") if name in grammar.scope.built}
+    compared = says_more(written, built - grammar.hidden)
+    if not compared:
+        return found
+    some = candidates.take(found)
+    overt, (first,) = first_heard(some, set(HIDEABLE) - compared, [written], [int(some.tableau[0])])
+    return found[overt == first]  # type: ignore[no-any-return]
 
 
 def one_reading(tableaux: Tableaux, matches: Indices, output: Output | None = None) -> Indices:

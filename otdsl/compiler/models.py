@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from itertools import pairwise, product
 from typing import cast, get_args
 
+from otdsl.compiler.items import Items
+from otdsl.compiler.lexicon import ROOT
 from otdsl.compiler.scope import Scope
 from otdsl.compiler.sources import Program, last_of
 from otdsl.diagnostics import OtdslError, Span, error, unknown
@@ -31,6 +33,9 @@ class Names:
             known = [name for c in self.constraints for name in (c.name, c.alias) if name]
             raise self.scope.problems.unknown("constraint", word.text, known, word.span)
         return self._indices[key]
+
+    def __contains__(self, name: str) -> bool:
+        return name_key(name) in self._indices
 
     def _near(self, word: tree.Word) -> bool:
         """Whether this is more likely a slip, or a name from a broken line, than a constraint that was left out."""
@@ -60,23 +65,52 @@ def _words(statement: tree.Rank) -> list[tree.Word]:
     return [word for stratum in statement.strata for tie in stratum for word in tie]
 
 
+def _with_unused(names: Names, statements: Sequence[tree.Rank]) -> Names:
+    """Return CON, and after it the constraints outside it that these statements name."""
+    defined = names.scope.constraints.by_key
+    aliased = {name_key(each.alias.text): each for each in defined.values() if each.alias}
+    for word in (word for statement in statements for word in _words(statement)):
+        key = name_key(word.text)
+        if word.text in names:
+            continue
+        if definition := defined.get(key) or aliased.get(key):
+            unused = Constraint(definition.name.text, alias=definition.alias.text if definition.alias else None)
+            names = Names([*names.constraints, unused], names.scope)
+        elif key.partition("(")[0] + "(…)" in defined:
+            names = Names([*names.constraints, Constraint(word.text)], names.scope)
+    return names
+
+
 def fixed_rankings(program: Program, names: Names) -> tuple[tuple[int, int], ...]:
+    """An imported `always` holds among the constraints that CON has, also by way of those that it lacks."""
+    imported = [statement for statement in program.imported if isinstance(statement, tree.Rank)]
+    own = [statement for statement in program.of(tree.Rank) if statement.always]
+    wider = _with_unused(names, imported)
     pairs: dict[tuple[int, int], None] = {}
-    for statement in (statement for statement in program.of(tree.Rank) if statement.always):
-        with names.scope.problems.noting():
-            index = dict(zip(_words(statement), names.indices(_words(statement)), strict=True))
-            if len(statement.strata) < 2 or any(tie[1:] for stratum in statement.strata for tie in stratum):
-                raise error("bad-always", "`always` takes >> and commas, as in `always A >> B, C`", statement.span)
-            strata = [[index[tie[0]] for tie in stratum] for stratum in statement.strata]
-            more = pairs | dict.fromkeys(pair for upper, lower in pairwise(strata) for pair in product(upper, lower))
-            if dominance(more, len(names.constraints)).diagonal().any():
-                raise error("bad-always", "this contradicts an earlier `always`", statement.span)
-            pairs = more
+    for statements, known in ((imported, wider), (own, names)):
+        for statement in statements:
+            with names.scope.problems.noting():
+                more = pairs | dict.fromkeys(_fixed_pairs(statement, known))
+                if dominance(more, len(wider.constraints)).diagonal().any():
+                    raise error("bad-always", "this contradicts an earlier `always`", statement.span)
+                pairs = more
+    for unused in range(len(names.constraints), len(wider.constraints)):
+        above = [higher for higher, lower in pairs if lower == unused]
+        below = [lower for higher, lower in pairs if higher == unused]
+        pairs = dict.fromkeys([*(pair for pair in pairs if unused not in pair), *product(above, below)])
     return tuple(pairs)
 
 
+def _fixed_pairs(statement: tree.Rank, names: Names) -> list[tuple[int, int]]:
+    index = dict(zip(_words(statement), names.indices(_words(statement)), strict=True))
+    if len(statement.strata) < 2 or any(tie[1:] for stratum in statement.strata for tie in stratum):
+        raise error("bad-always", "`always` takes >> and commas, as in `always A >> B, C`", statement.span)
+    strata = [[index[tie[0]] for tie in stratum] for stratum in statement.strata]
+    return [pair for upper, lower in pairwise(strata) for pair in product(upper, lower)]
+
+
 def stated_model(
-    program: Program, names: Names, always: Sequence[tuple[int, int]], typed: bool
+    program: Program, names: Names, always: Sequence[tuple[int, int]], items: Items
 ) -> tuple[Model, Span] | None:
     statements = [
         s for s in program.statements if isinstance(s, tree.Model) or (isinstance(s, tree.Rank) and not s.always)
@@ -89,7 +123,7 @@ def stated_model(
         if statement is None:
             return None
     model = (
-        _ranking(statement, program, names, typed) if isinstance(statement, tree.Rank) else _values(statement, names)
+        _ranking(statement, program, names, items) if isinstance(statement, tree.Rank) else _values(statement, names)
     )
     for higher, lower in always:
         if not _respects(model, higher, lower, len(names.constraints)):
@@ -140,7 +174,22 @@ def _values(statement: tree.Model, names: Names) -> Values:
     return model._replace(negative=statement.negative)
 
 
-def _ranking(statement: tree.Rank, program: Program, names: Names, typed: bool) -> Ranking:
+def _listed_item(part: tree.Part, items: Items) -> str:
+    """Return a root that a clone lists. Where tableaux are typed, each one's title stands for a root."""
+    word = part.word
+    if items.typed:
+        for title in (word.text, word.span.text):
+            if title in items.numbers:
+                return quote(title)
+        raise items.scope.problems.unknown("tableau", word.text, items.numbers, word.span)
+    morpheme = items.lexicon.morpheme(part)
+    if morpheme.kind != ROOT:
+        hint = f"for an affix, write `constraint NAME = CONSTRAINT only for {morpheme.item}`"
+        raise error("bad-clone", f"a clone lists roots, and {morpheme.item} is not one", word.span, hint)
+    return morpheme.item
+
+
+def _ranking(statement: tree.Rank, program: Program, names: Names, items: Items) -> Ranking:
     words, scope = _words(statement), names.scope
     # Clones go with their ranking: a later file's `rank` keeps only those that it names.
     keys = {name_key(word.text) for word in words}
@@ -153,8 +202,8 @@ def _ranking(statement: tree.Rank, program: Program, names: Names, typed: bool) 
         if taken or (rival is not clone and rival.span.source is clone.span.source):
             raise error("duplicate", f"the name {clone.name.text} is taken", rival.name.span)
     for clone in listed:
-        items = (quote(part.word.text) if typed else scope.lexicon.morpheme(part).item for part in clone.items)
-        clones.append(Clone(clone.name.text, names.index(clone.constraint), tuple(dict.fromkeys(items))))
+        roots = dict.fromkeys(_listed_item(part, items) for part in clone.items)
+        clones.append(Clone(clone.name.text, names.index(clone.constraint), tuple(roots)))
     cloned = {clone.constraint for clone in clones}
     wider = Names([*names.constraints, *(Constraint(c.name.text, span=c.name.span) for c in listed)], scope)
     index = dict(zip(words, wider.indices(words), strict=True))

@@ -21,9 +21,10 @@ LINTS = {
     "contour": "a feature table gives a symbol two values of one feature",
     "scale-gap": "a constraint compares a symbol that is on no level of the scale; unless allowed, this is an error",
     "idle-step": "the alphabet leaves a `change` nothing to do",
-    "base-length": "an OO-base does not line up with the root",
+    "base-length": "an OO-base lines up with the input in more than one way",
     "only-roots": "a constraint tells roots from affixes, but no affix is declared",
-    "other-morpheme": "`only for` lists a form that the inputs have only as another morpheme",
+    "other-morpheme": "a clone or `only for` lists one morpheme, and an input has another that is written like it",
+    "question-mark": "a word list has `?`, which may be ʔ or a letter that was lost in saving",
     "not-converged": "a gradual learner has not converged, which its result still says",
     "unused-counts": "a data table has a column of counts that its line leaves out",
     "replaced": "a statement replaces an earlier one in the same file",
@@ -65,6 +66,11 @@ class Problems:
     def warn(self, code: str, message: str, span: Span | None, hint: str, about: Iterable[str] = ()) -> None:
         if self.allowed.get(code, set()).isdisjoint(["", *map(name_key, about)]):
             self.add(warning(code, message, span, hint))
+
+    def refuse(self, code: str, message: str, span: Span | None, hint: str, about: Iterable[str] = ()) -> None:
+        """Note an error about something that has two readings, unless `allow` says that it is meant as written."""
+        if self.allowed.get(code, set()).isdisjoint(["", *map(name_key, about)]):
+            self.add(Diagnostic(code, message, span, f"{hint}; or, if it is meant, add `allow {code}`"))
 
     def unknown(self, what: str, name: str, known: Iterable[str], span: Span | None) -> OtdslError:
         mention = re.compile(rf"(?<![\w-]){re.escape(name.partition('(')[0])}(?![\w-])")

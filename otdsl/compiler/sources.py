@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -10,7 +11,7 @@ from otdsl.compiler.problems import Problems
 from otdsl.diagnostics import OtdslError, Source, Span, error, unknown
 from otdsl.files import read_text
 from otdsl.syntax import tree
-from otdsl.syntax.names import quote
+from otdsl.syntax.names import quote, unquote_path
 from otdsl.syntax.parser import MAX_NESTING, parse
 
 LIBRARY = Path(__file__).parent.parent / "library"
@@ -38,13 +39,13 @@ def in_library(span: Span | None) -> bool:
 
 def beside(word: tree.Word) -> Path:
     """Return a path as written in a file, which is relative to that file."""
-    return Path(word.span.source.name).parent / word.text
+    return Path(word.span.source.name).parent / unquote_path(word.span.text)
 
 
 class Program(NamedTuple):
     main: tree.File
     statements: list[tree.Statement]  # the file's own, and those that it takes over, in order
-    imported: list[tree.Statement]  # definitions that are in scope but add nothing to CON
+    imported: list[tree.Statement]  # definitions and fixed rankings, which add nothing to CON
     files: list[Path]
 
     def of(self, kind: type[S]) -> list[S]:
@@ -79,6 +80,11 @@ def gather(source: Source, problems: Problems, read: Reader = read_text) -> Prog
     return Program(main, gathering.statements, gathering.imported, [Path(source.name), *gathering.files])
 
 
+def _is_definition(statement: tree.Statement) -> bool:
+    """A fixed ranking is part of what its constraints mean."""
+    return isinstance(statement, _DEFINITIONS) or (isinstance(statement, tree.Rank) and statement.always)
+
+
 class _Gathering:
     def __init__(self, problems: Problems, read: Reader) -> None:
         self.problems, self.read = problems, read
@@ -100,7 +106,7 @@ class _Gathering:
         for statement in file.statements:
             if extending and not (len(chain) > 1 and isinstance(statement, _NOT_INHERITED)):
                 self.statements.append(statement)
-            elif not extending and isinstance(statement, _DEFINITIONS):
+            elif not extending and _is_definition(statement):
                 self.imported.append(statement)
             elif not extending and isinstance(statement, _DECLARATIONS):
                 self.statements.append(statement)
@@ -127,7 +133,9 @@ class _Gathering:
 def last_of(statements: list[S], what: str, problems: Problems) -> S | None:
     """Return the statement that replaces the others. That is meant across files, and doubtful within one."""
     spans: list[Span] = [statement.span for statement in statements]  # type: ignore[attr-defined]
-    if len(spans) > 1 and spans[-1].source is spans[-2].source:
-        line = spans[-2].source.place(spans[-2].start)[0]
-        problems.warn("replaced", f"this replaces the {what} on line {line}", spans[-1], "keep only one of them")
+    for earlier, later in pairwise(spans):
+        if earlier.source is later.source and earlier != later:
+            line = earlier.source.place(earlier.start)[0]
+            message = f"this would replace the {what} on line {line}"
+            problems.refuse("replaced", message, later, "make the two into one")
     return statements[-1] if statements else None

@@ -1,21 +1,24 @@
 """`data from`: one line of data for each row of a table."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from otdsl.compiler.items import Datum, Items, frequency
+from otdsl.compiler.cells import COLUMN, Cells
+from otdsl.compiler.items import Datum, Items, Output, frequency
 from otdsl.compiler.sources import beside
 from otdsl.diagnostics import Diagnostic, OtdslError, Span, closest, error
 from otdsl.files import read_rows, row_span
-from otdsl.formats.numbers import read_frequencies
+from otdsl.formats.numbers import read_frequencies, read_frequency
 from otdsl.formats.spreadsheet import read_cell
 from otdsl.syntax import tree
 from otdsl.syntax.names import normal
 
-_COLUMN = re.compile(r"\{([^{}]*)\}")
 _WRAPPED = re.compile(r"/(.*)/|\[(.*)\]")
-_COUNTS = ("count", "counts", "frequency", "freq", "tokens")
+_COUNTS = ("count", "counts", "frequency", "freq", "tokens", "token count", "token frequency", "n")
+_TITLES = ("word", "words", "form", "ipa", "input", "output", "ur", "sr", "root", "stem", "lemma", "item", "onset")
+_NUMBER = re.compile(r"[1-9][0-9]{0,3}")
+_PHONETIC = re.compile("[ŋ\u0250-\u02af]")  # no code page that loses letters has these
 TITLE_ROWS = 30
 Rows = list[tuple[int, list[str]]]
 
@@ -24,65 +27,165 @@ def _key(name: str) -> str:
     return " ".join(normal(name).casefold().split())
 
 
+def _value(cell: str) -> str:
+    """Return a cell without the slashes or brackets around a transcription."""
+    if wrapped := _WRAPPED.fullmatch(cell):
+        return wrapped[1] or wrapped[2] or ""
+    return read_cell(cell)
+
+
+def _is_number(cell: str) -> bool:
+    return bool(cell) and read_frequency(cell) is not None
+
+
 class WordList:
+    """A table of words, and the line of data that each of its rows fills in."""
+
     def __init__(self, statement: tree.DataFrom, items: Items) -> None:
         self.statement, self.items, self.template = statement, items, statement.template
         self.path: Path = beside(statement.path)
         span = self.template.span
-        self.wanted = {match[1]: span.part(*match.span()) for match in _COLUMN.finditer(span.text)}
+        self.wanted = {match[1]: span.part(*match.span()) for match in COLUMN.finditer(span.text)}
         if not self.wanted:
             raise error("no-columns", "this line names no column of the table", span, "as in /{root}/ -> [{plural}]")
-        self.header, self.rows = self._split(read_rows(self.path, statement.path.span))
-        keys = list(map(_key, self.header))
-        self.columns = {name: keys.index(_key(name)) for name in self.wanted}
+        rows = read_rows(self.path, statement.path.span)
+        self.headed = self._has_header(*rows[0])
+        if self.headed:
+            self.header, body = self._split(rows)
+        else:
+            self._check_first_row(rows)
+            self.header, body = [str(n + 1) for n in range(max(len(cells) for _, cells in rows))], rows
+        self.columns = self._columns(self.header)
+        self.rows = [(number, cells + [""] * (len(self.header) - len(cells))) for number, cells in body]
+
+    @property
+    def _forms(self) -> list[tree.Word]:
+        """The parts of the line that are read as segments."""
+        if self.items.typed:
+            return []
+        given = self.template.input
+        words = [*(part.word for part in given.parts), given.base, *(each.form for each in self.template.outputs)]
+        return [word for word in words if word and word.kind in ("slashed", "bracketed", "quoted")]
+
+    def _has_header(self, number: int, first: list[str]) -> bool:
+        """A line that numbers all its columns reads a list with no header, unless those numbers are the header."""
+        if not all(_NUMBER.fullmatch(name.strip()) for name in self.wanted):
+            return True
+        if not all(name.strip() in first for name in self.wanted):
+            return False
+        return not self._has_forms(first, {name: int(name) - 1 for name in self.wanted})
+
+    def _has_forms(self, cells: list[str], columns: dict[str, int]) -> bool:
+        """Whether a row has forms in the grammar's alphabet where the line wants them."""
+        if max(columns.values()) >= len(cells):
+            return False
+        row = Cells({name: _value(cells[column]) for name, column in columns.items()})
+        try:
+            for word in self._forms:
+                self.items.lexicon.notation.read(row.in_form(word.text), word.span)
+        except OtdslError:
+            return False
+        return bool(self._forms)
+
+    def _check_first_row(self, rows: Rows) -> None:
+        """A header can be spelled with the grammar's symbols, and would then pass for a word."""
+        (number, first), others = rows[0], [cells for _, cells in rows[1:]]
+        for column, cell in enumerate(first):
+            below = [cells[column] for cells in others[:100] if column < len(cells)]
+            tops_numbers = len(below) > 1 and all(map(_is_number, below)) and cell.isalpha()
+            titled = _key(cell) in _TITLES and not any(_key(other) == _key(cell) for other in below)
+            if tops_numbers or titled:
+                message = (
+                    f"{cell} looks like the name of a column, but the line numbers them, so this row would be a word"
+                )
+                hint = f"write names in the line, as in {{{cell}}}; if it is a word, put a row of names above it"
+                raise error("header-or-word", message, row_span(self.path, number, first, column), hint)
 
     def _split(self, rows: Rows) -> tuple[list[str], Rows]:
         """The header is the first row that has most of the wanted names. A title may stand above it."""
         keys = {_key(name) for name in self.wanted}
         start = max(range(min(len(rows), TITLE_ROWS)), key=lambda row: len(keys.intersection(map(_key, rows[row][1]))))
         number, header = rows[start]
-        found = list(map(_key, header))
-        problems = []
-        for name, span in self.wanted.items():
-            if found.count(_key(name)) > 1:
+        for name in self.wanted:
+            if list(map(_key, header)).count(_key(name)) > 1:
                 raise error("duplicate", f"two columns are called {name}", row_span(self.path, number, header))
-            if _key(name) not in found:
-                guess = closest(name, header)
-                hint = f"did you mean {guess}?" if guess else f"row {number} has: {', '.join(filter(None, header))}"
+        body = rows[start + 1 :]
+        columns = self._columns(header)
+        # Lists that were joined repeat their header. But in a list of one column, `ipa` may be a word too.
+        if sum(map(bool, header)) > 1 or not self._has_forms(header, columns):
+            body = [row for row in body if row[1] != header]
+        if not body:
+            raise error("empty-file", f"{self.path} has no rows under its header", self.statement.path.span)
+        return header, body
+
+    def _columns(self, header: list[str]) -> dict[str, int]:
+        keys, columns, problems = list(map(_key, header)), {}, []
+        for name, span in self.wanted.items():
+            if _key(name) in keys:
+                columns[name] = keys.index(_key(name))
+            elif _NUMBER.fullmatch(name.strip()) and int(name) <= len(header):
+                columns[name] = int(name) - 1
+            else:
+                hint = self._missing_hint(name, header)
                 problems.append(Diagnostic("missing-column", f"{self.path} has no column {name}", span, hint))
         if problems:
             raise OtdslError(*problems)
-        body = [row for row in rows[start + 1 :] if row[1] != header]
-        if not body:
-            raise error("empty-file", f"{self.path} has no rows under its header", self.statement.path.span)
-        return header, [(number, cells + [""] * (len(header) - len(cells))) for number, cells in body]
+        return columns
+
+    def _missing_hint(self, name: str, header: list[str]) -> str:
+        if not self.headed:
+            return f"its last column is {{{len(header)}}}; columns are separated by tabs, commas or semicolons"
+        if guess := closest(name, header):
+            return f"did you mean {guess}?"
+        return f"its header has: {', '.join(filter(None, header))}; with no header, number the columns: {{1}}, {{2}}"
 
     def _check_counted(self) -> None:
-        counts = (name for name in self.header if _key(name) in _COUNTS)
-        if (name := next(counts, None)) and not any(output.frequency for output in self.template.outputs):
-            message = f"each row counts once, although {self.path.name} has a column {name}"
-            hint = f"write {{{name}}} after the output to use it, or 1 to count types"
-            self.items.scope.problems.warn("unused-counts", message, self.template.span, hint)
+        """With a column of counts that the line leaves out, either types or tokens could be meant."""
+        if any(output.frequency for output in self.template.outputs):
+            return
+        for column, name in enumerate(self.header):
+            if _key(name) not in _COUNTS or column in self.columns.values():
+                continue
+            if any(_is_number(cells[column]) and cells[column] != "1" for _, cells in self.rows):
+                message = f"each row would count once, although {self.path.name} has a column {name}"
+                hint = f"write {{{name}}} after the output to use it, or 1 to count types"
+                self.items.scope.problems.refuse("unused-counts", message, self.template.span, hint)
+                return
+
+    def _check_question_marks(self) -> None:
+        """A ? stands for ʔ. But a spreadsheet also saves one for each letter that its code page lacks."""
+        alphabet = self.items.scope.alphabet
+        losable = [symbol for symbol in alphabet.symbols if not symbol.isascii() and symbol != "ʔ"]
+        if not losable or "ʔ" not in alphabet.numbers:
+            return
+        columns = sorted({self.columns[name] for word in self._forms for name in COLUMN.findall(word.text)})
+        marked = [(number, cells, column) for number, cells in self.rows for column in columns if "?" in cells[column]]
+        if marked and not any(_PHONETIC.search("".join(cells)) for _, cells in self.rows):
+            message = f"this ? could be ʔ, or a letter such as {losable[0]} that was lost when the list was saved"
+            hint = "save the original as CSV UTF-8 or .xlsx, and write ʔ for a glottal stop"
+            self.items.scope.problems.refuse("question-mark", message, row_span(self.path, *marked[0]), hint)
 
     def read(self) -> None:
         self._check_counted()
+        self._check_question_marks()
         problems, counts = self.items.scope.problems, [self._counts(output) for output in self.template.outputs]
-        lines: dict[tuple[str, ...], list[Datum]] = {}
+        lines: dict[tuple[str, ...], list[Output]] = {}
         for row, (number, cells) in enumerate(self.rows):
             values = tuple(cells[column] for column in self.columns.values())
             span = row_span(self.path, number, cells)
             try:
                 if any(cells[len(self.header) :]):
                     raise error("bad-row", "this row has more cells than the header", span, "is a separator in a cell?")
-                line = lines.get(values) or lines.setdefault(values, self._line(values, span))
+                if values not in lines:
+                    lines[values] = self._line(values, span)
             except OtdslError as problem:
                 problems.add(*(self._located(found, number, cells) for found in problem.diagnostics))
                 if problems.overflowing:
                     return
                 continue
             named = {name: cell for name, cell in zip(self.header, cells, strict=False) if name}
-            for datum, count in zip(line, counts, strict=True):
-                self.items.data.append(Datum(datum.output._replace(span=span), count[row], named))
+            for output, count in zip(lines[values], counts, strict=True):
+                self.items.data.append(Datum(output._replace(span=span), count[row], named))
 
     def _counts(self, output: tree.Output) -> Sequence[float]:
         if not output.frequency or output.frequency.kind != "column":
@@ -96,35 +199,33 @@ class WordList:
         cells = [cells[column] for _, cells in self.rows]
         if "" in cells:
             raise refuse(cells.index(""), "the cell is empty; write 0 for a form that was never heard")
-        european = any(re.fullmatch(r"\d*,\d{1,2}", cell) for cell in cells)
-        return list(map(float, read_frequencies(cells, european, refuse)))
+        return list(map(float, read_frequencies(cells, refuse)))
 
-    def _filler(self, values: Sequence[str]) -> Callable[[str], str]:
-        bare = (_WRAPPED.fullmatch(value) for value in values)
-        texts = [
-            read_cell(value) if not match else match[1] or match[2] or ""
-            for value, match in zip(values, bare, strict=True)
-        ]
-        by_name = dict(zip(self.columns, texts, strict=True))
-        return lambda text: _COLUMN.sub(lambda match: by_name[match[1]], text)
-
-    def _line(self, values: Sequence[str], span: Span) -> list[Datum]:
-        fill, template = self._filler(values), self.template
+    def _line(self, values: Sequence[str], span: Span) -> list[Output]:
+        cells, template = Cells(dict(zip(self.columns, map(_value, values), strict=True))), self.template
         for word in (*(part.word for part in template.input.parts), *(output.form for output in template.outputs)):
-            if "{" in word.text and not fill(word.text).strip("- "):
+            if "{" in word.text and not cells.in_name(word.text).strip("- "):
                 raise error("empty-cell", f"this row leaves {word.span.text} empty", span, "write ∅ for the empty form")
-        tableau = self.items.tableau(
-            template.input._replace(span=span) if not self.items.typed else template.input, fill
-        )
-        return [Datum(self.items.output(tableau, output.form, fill), 1) for output in template.outputs]
+        given = template.input if self.items.typed else template.input._replace(span=span)
+        tableau = self.items.tableau(given, cells)
+        outputs = [self.items.output(tableau, output.form, cells) for output in template.outputs]
+        word = given.parts[0].word
+        if self.items.typed or len(given.parts) > 1 or word.kind != "slashed":
+            return outputs
+        # The input has lost its syllables and feet, but they are what was heard of a faithful output.
+        transcribed = self.items.lexicon.notation.read(cells.in_form(word.text), word.span)
+        return [output if output.written else output._replace(transcribed=transcribed) for output in outputs]
 
     def _located(self, found: Diagnostic, number: int, cells: list[str]) -> Diagnostic:
         """Move an error from the template to the cell that caused it."""
         if found.span is None or found.span.source is not self.template.span.source:
             return found
-        names = _COLUMN.findall(found.span.text)
+        names = COLUMN.findall(found.span.text)
         if not names:
             return found
         culprit = found.message.split()[2] if found.code == "unknown-symbol" else ""
         column = next((self.columns[name] for name in names if culprit in cells[self.columns[name]]), None)
+        if not self.headed and number == self.rows[0][0]:
+            advice = "if this row is a header, write its names in the line in place of numbers"
+            found = found._replace(hint="; ".join(filter(None, [found.hint, advice])))
         return found._replace(span=row_span(self.path, number, cells, column), fix=None)

@@ -91,7 +91,7 @@ def read_frequency(cell: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def read_frequencies(cells: Sequence[str], european: bool, refuse: Callable[[int, str], OtdslError]) -> Floats:
+def read_frequencies(cells: Sequence[str], refuse: Callable[[int, str], OtdslError]) -> Floats:
     """Return a column of frequencies. `1.200` and `1,200` are refused unless another cell shows what the sign means."""
     values = {cell: read_frequency(cell) for cell in dict.fromkeys(cells)}
     doubtful = {cell: found[1] for cell in values if (found := _THOUSANDS.fullmatch(cell.strip()))}

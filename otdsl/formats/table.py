@@ -56,7 +56,7 @@ def _numbers(body: Body, column: int) -> Floats:
         return body.bad_cell(index, column, "cannot be read as a frequency", hint)
 
     meanings = {cell: _VERDICTS.get(cell.lower(), cell) for cell in set(body.keys[column])}
-    return read_frequencies([meanings[cell] for cell in body.keys[column]], body.sheet.separator == ";", refuse)
+    return read_frequencies([meanings[cell] for cell in body.keys[column]], refuse)
 
 
 def _once_for_each_overt_form(rows: Rows, grouping: Grouping, counts: Floats) -> Floats:

@@ -11,12 +11,15 @@ from otdsl.forms.candidates import CODA, MAX_TERMINALS, NUCLEUS, ONSET
 
 SUBSCRIPTS, SUPERSCRIPTS = "₀₁₂₃₄₅₆₇₈₉", "⁰¹²³⁴⁵⁶⁷⁸⁹"
 SYLLABIC, NONSYLLABIC = "\u0329", "\u032f"
+SEAM = "\u2063"  # unseen, between a table's cell and the text beside it, so that no symbol lies across both
 MOST_KEPT = 20_000
 ACCENTS = {"\u0301": 1, "\u0300": 2}
 _DIGITS = str.maketrans(SUBSCRIPTS + SUPERSCRIPTS, "0123456789" * 2)
 _STRESS = {"ˈ": 1, "'": 1, "ˌ": 2, "`": 2}
 NUMBER = ("number", 0)
 _NUMBER = re.compile(r"\s#([0-9]{1,9})\s*$")
+_SPACE = re.compile(r"\s")
+_BOUNDARY = re.compile(r"[.()-]")
 _INDEX = rf"[{SUBSCRIPTS}0-9]{{1,3}}"
 _ACCENTED = re.compile(r"([^\u0300-\u036f][\u0300-\u036f]*?)([\u0300\u0301])")
 
@@ -44,7 +47,7 @@ class Notation:
     @cached_property
     def _tokens(self) -> re.Pattern[str]:
         return re.compile(
-            rf"(?P<symbol>{self.alphabet.pattern})|(?P<stress>[ˈ'ˌ`])|(?P<edge>[.()])|(?P<skip>[\s-])"
+            rf"(?P<symbol>{self.alphabet.pattern})|(?P<stress>[ˈ'ˌ`])|(?P<edge>[.()])|(?P<skip>[\s{SEAM}-])"
             rf"|(?P<link>\^[0-9]{{1,3}}|˒?[{SUPERSCRIPTS}]{{1,3}})|(?P<index>{_INDEX}(?:,{_INDEX})?)"
             rf"|(?P<mora>[ːμ^](?:{_INDEX})?)|(?P<role>[{SYLLABIC}{NONSYLLABIC}])|(?P<unknown>.)",
             re.DOTALL,
@@ -78,14 +81,44 @@ class Notation:
         folded = fold(text)
         if folded.strip() in ("∅", "0") and folded.strip() not in self.alphabet.numbers:
             folded = ""
-        if self.acute:
-            folded = _ACCENTED.sub(lambda match: "ˈˌ"[ACCENTS[match[2]] - 1] + match[1], folded)
+        folded = self._without_accents(folded)
         symbols = self._symbols.findall(folded)
         if len(symbols) > MAX_TERMINALS:
             raise error("limit", f"this form has {len(symbols)} terminals, and the limit is {MAX_TERMINALS}", span)
         if sum(map(len, symbols)) == len(folded) and not self.moraic:  # most words in a long list are this plain
             return Written({"symbol": [self.alphabet.numbers[s] for s in symbols], "stress": []}, {})
         return _Reader(self, folded, text, span).read()
+
+    def _without_accents(self, folded: str) -> str:
+        if not self.acute:
+            return folded
+        return _ACCENTED.sub(lambda match: "ˈˌ"[ACCENTS[match[2]] - 1] + match[1], folded)
+
+    @cached_property
+    def ambiguous(self) -> bool:
+        """Whether symbols that stand side by side can be read as other ones, as n and g can where ng is a symbol."""
+        spellings = self.alphabet.numbers
+        initials = {spelling[0] for spelling in spellings}
+        return any(
+            spelling[:cut] in spellings and spelling[cut] in initials
+            for spelling in spellings
+            for cut in range(1, len(spelling))
+        )
+
+    def symbols_in(self, text: str) -> list[int]:
+        """Return the symbols that a text is read as."""
+        return [self.alphabet.numbers[found] for found in self._symbols.findall(self._without_accents(fold(text)))]
+
+    def has_word_break(self, text: str) -> bool:
+        """Whether spaces set off groups of segments, as in `bad bad`, and not single ones, as in `b a d`."""
+        if len(text.split()) < 2:
+            return False
+        for stretch in self._without_accents(fold(text)).split(SEAM):
+            gaps = [gap for gap in self._symbols.split(stretch)[1:-1] if not _BOUNDARY.search(gap)]
+            spaced = [gap for gap in gaps if _SPACE.search(gap)]
+            if spaced and len(spaced) < len(gaps):
+                return True
+        return False
 
     def place(self, text: str, span: Span, terminal: int) -> Span:
         """Return where one terminal of a form is written."""
@@ -196,6 +229,8 @@ class _Reader:
             hint = "`alphabet syllables` has σ (or s), L and H"
         elif found in "øØ" and len(self.folded.strip()) == 1:
             hint = "the empty form is ∅ or 0; ø is a vowel"
+        elif found == "ʔ" and "?" in self.text:
+            hint = "? stands for ʔ, which the alphabet lacks; it is also what a letter becomes if not saved as UTF-8"
         elif found in "ːμ":
             hint = "list long segments in the alphabet, or give GEN moras with `assign μ to V`"
         elif fold(found.swapcase()) in self.alphabet.numbers:

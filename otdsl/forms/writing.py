@@ -1,7 +1,7 @@
 """From planes to the notation, a block of candidates at a time."""
 
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -16,7 +16,18 @@ _SUBSCRIPT, _SUPERSCRIPT = (str.maketrans("0123456789", digits) for digits in (S
 
 
 def spell(forms: Forms, notation: Notation) -> list[str]:
-    return ["".join(row) or "∅" for row in spell_terminals(forms, notation)]
+    rows = spell_terminals(forms, notation)
+    if not notation.ambiguous:
+        return ["".join(row) or "∅" for row in rows]
+    return [joined(row, symbols, notation) for row, symbols in zip(rows, forms["symbol"].T.tolist(), strict=True)]
+
+
+def joined(pieces: Sequence[str], symbols: Sequence[int], notation: Notation) -> str:
+    """Write terminals side by side, or with spaces between them if they would be read as other symbols."""
+    text = "".join(pieces)
+    if notation.ambiguous and notation.symbols_in(text) != [symbol for symbol in symbols if symbol]:
+        return " ".join(filter(None, pieces)).replace(" .", ".").replace(" -", "-")
+    return text or "∅"
 
 
 def spell_terminals(forms: Forms, notation: Notation) -> list[list[str]]:

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from otdsl.arrays import Array
+from otdsl.arrays import Array, Bools
 from otdsl.constraints.evaluators import Selection
-from otdsl.forms.candidates import Candidates, Forms, running, shifted
+from otdsl.forms.candidates import MORPHEME_KINDS, Candidates, Forms, running, shifted
 from otdsl.gen.machine import Machine, TooManyError, amounts
 from otdsl.gen.step import Edit, choose, settled, turned
 
@@ -44,12 +44,27 @@ class Insert(Edit):
         forms = candidates.forms.rearranged(rows[: len(added) - 1] + before[:-1], width)
         new = ~forms.present & (rows < candidates.forms.lengths + before[-1])
         candidates, table = candidates._replace(forms=forms), np.array([0, *self.symbols], forms["symbol"].dtype)
+        candidates = _joining_reduplicants(candidates, new)
         which: Array = new.view(np.uint8)
         if len(self.symbols) > 1:
             any_one = Machine(2, 0, lambda *_: ((n, 0) for n in range(1, len(table))), lambda _: True)
             parent, which = any_one.paths(which, limit)
             candidates = candidates.take(parent)
         return settled(candidates.updated(symbol=candidates.forms["symbol"] + table.take(which)))
+
+
+def _joining_reduplicants(candidates: Candidates, new: Bools) -> Candidates:
+    """New terminals inside a reduplicant, or at its edge, are part of it. Between two they join the left one."""
+    reduplicants = candidates.inputs.morphemes["kind"] == MORPHEME_KINDS.index("reduplicant")
+    if not reduplicants.any():
+        return candidates
+    morpheme = candidates.forms["morpheme"]
+    owner = np.where(candidates.in_morphemes(reduplicants[:, candidates.variant]), morpheme, np.uint8(0))
+    for row in range(1, len(owner)):
+        np.copyto(owner[row], owner[row - 1], where=new[row])
+    for row in reversed(range(len(owner) - 1)):
+        np.copyto(owner[row], owner[row + 1], where=new[row] & (owner[row] == 0))
+    return candidates.updated(morpheme=np.where(new, owner, morpheme))
 
 
 class Swap(Edit):

@@ -98,7 +98,7 @@ def test_a_feature_value_in_two_spellings_is_refused(load, slip):
         load('alphabet from "f.csv"\nuse IDENT(place)\npredict /p/', f_csv=f",place\np,lab\nb,{slip}\n")
 
 
-@pytest.mark.parametrize(("count", "warned"), [("", True), ("{Count}", False), ("1", False)])
-def test_a_forgotten_column_of_counts_is_a_warning(load, count, warned):
+@pytest.mark.parametrize(("count", "counts"), [("{Count}", [30]), ("1", [1]), ("\nallow unused-counts", [1])])
+def test_a_column_of_counts_is_used_or_set_aside(load, count, counts):
     text = f'alphabet cv\nconstraint K: mark every C\ndata from "w.csv": /{{word}}/ -> faithful {count}'
-    assert ("unused-counts" in [each.code for each in load(text, w_csv="word,Count\nCV,30\n").warnings]) == warned
+    assert load(text, w_csv="word,Count\nCV,30\n").observations.counts.tolist() == counts

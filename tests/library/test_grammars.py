@@ -30,9 +30,11 @@ def outputs(text):
 
 
 @each_grammar
-def test_no_warnings_and_every_expect_passes_even_with_wider_bounds(path, cli):
-    ended = cli("test", path, "--widen", "--json")
-    lines = len(re.findall(r"(?m)(?:^|; +)expect ", path.read_text("utf-8")))
+def test_no_warnings_and_every_expect_passes_even_with_wider_bounds(path, cli, tmp_path):
+    tested = tmp_path / "tested.ot"  # alone, a grammar that is only to be learned has nothing to test
+    tested.write_text(path.with_name("final_devoicing.ot").read_text("utf-8"), "utf-8")
+    ended = cli("test", path, tested, "--widen", "--json")
+    lines = len(re.findall(r"(?m)(?:^|; +)expect ", path.read_text("utf-8") + tested.read_text("utf-8")))
     assert (ended.status, ended.json["diagnostics"], ended.json["passed"]) == (0, [], lines)
 
 

@@ -163,6 +163,7 @@ class Sampler(Sentences):
         plural = f" or /{self.form(2)}/ [gender=masc]" * self.allomorphs
         return (
             ("alphabet syllables\n" if self.bare else SEGMENTS)
+            + "allow base-length; allow other-morpheme\n"  # random forms are alike only by chance
             + "attribute gender: masc, fem\n"
             + f"lexicon {{ prefix PRE /{self.form(self.pick([1, 2]))}/ [gender=masc]; root STEM /{self.form(2)}/\n"
             + f"  suffix SUF /{self.form(1)}/ [gender=fem]; suffix PL /{self.form(1)}/ [gender=fem]{plural}\n"

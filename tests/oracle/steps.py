@@ -161,8 +161,14 @@ class Application(Parses):
     def insert(self):
         forms, symbols = {self.form}, self.language.quoted(self.step.words[0])
         for _ in range(self.bound):
-            forms |= {(*f[:gap], Terminal(s), *f[gap:]) for f in forms for gap in range(len(f) + 1) for s in symbols}
+            forms |= {self.inserted(f, gap, s) for f in forms for gap in range(len(f) + 1) for s in symbols}
         return forms
+
+    def inserted(self, form, gap, symbol):
+        """A new segment joins a reduplicant that it touches, the left one first."""
+        touched = [t.morpheme for t in form[max(gap - 1, 0) : gap + 1] if t.morpheme]
+        reduplicants = [n for n in touched if self.given.morphemes[n - 1].kind == "reduplicant"]
+        return (*form[:gap], Terminal(symbol, morpheme=reduplicants[0] if reduplicants else 0), *form[gap:])
 
     def change(self):
         names = [word.text for word in self.step.words]
