@@ -49,7 +49,7 @@ class Notation:
         return re.compile(
             rf"(?P<symbol>{self.alphabet.pattern})|(?P<stress>[ˈ'ˌ`])|(?P<edge>[.()])|(?P<skip>[\s{SEAM}-])"
             rf"|(?P<link>\^[0-9]{{1,3}}|˒?[{SUPERSCRIPTS}]{{1,3}})|(?P<index>{_INDEX}(?:,{_INDEX})?)"
-            rf"|(?P<mora>[ːμ^](?:{_INDEX})?)|(?P<role>[{SYLLABIC}{NONSYLLABIC}])|(?P<unknown>.)",
+            rf"|(?P<mora>[ːμ^\u0304](?:{_INDEX})?)|(?P<role>[{SYLLABIC}{NONSYLLABIC}])|(?P<unknown>.)",
             re.DOTALL,
         )
 
@@ -64,7 +64,10 @@ class Notation:
     @cached_property
     def _known(self) -> dict[str, Written]:
         alphabet = self.alphabet
-        return _already_read(alphabet.symbols, alphabet.bare, *self._vowels, self.acute, self.moraic, self.links)
+        lengths = alphabet.long.tobytes(), alphabet.lengthened.tobytes()
+        return _already_read(
+            alphabet.symbols, alphabet.bare, lengths, *self._vowels, self.acute, self.moraic, self.links
+        )
 
     def read(self, text: str, span: Span) -> Written:
         """`span` is where `text` stands in the file, without any slashes or brackets."""
@@ -168,7 +171,16 @@ class _Reader:
                 self.modify(kind, match)
         if self.open:
             raise error("notation", "a ( in this form is never closed", self.span)
+        if self.notation.moraic and self.alphabet.long.any():
+            self.match_length()
         return Written(self.planes(), self.subscripts)
+
+    def match_length(self) -> None:
+        """A long symbol has two moras, and a vowel with two moras is the long symbol if the alphabet has one."""
+        for index, symbol in enumerate(self.symbols):
+            if self.alphabet.long[symbol] or index in self.marked.get("mora2", {}):
+                self.symbols[index] = int(self.alphabet.lengthened[symbol])
+                self.marked.setdefault("mora2", {})[index] = 1
 
     def stress(self, match: re.Match[str]) -> None:
         if match[0] == "'" and self.symbols:
@@ -203,6 +215,8 @@ class _Reader:
             self.subscripts["source", last] = numbers
         else:
             vowel = self.notation._vowels[self.symbols[last]]
+            if not vowel and match[0].startswith("\u0304"):
+                raise self.unknown(match)
             if not vowel and match[0].startswith(
                 "ː"
             ):  # as one segment it could end up weighing down the wrong syllable

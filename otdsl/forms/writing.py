@@ -77,6 +77,8 @@ def piece(cell: dict[str, int], notation: Notation) -> str:
     before = "-" * cell.get("hyphen", 0) + "." * cell.get("dot", 0) + "(" * cell.get("opens", 0)
     indices = subscript("index") + ("," + subscript("fused") if cell.get("fused") else "")
     mora = "ː" * cell.get("mora2", 0) + "μ" * cell.get("mora1", 0)
+    if notation.alphabet.long[cell["symbol"]] and not cell.get("mora_index"):
+        mora = ""  # the symbol shows its own length
     return before + symbol + indices + (mora and mora + subscript("mora_index")) + links + ")" * cell.get("closes", 0)
 
 
