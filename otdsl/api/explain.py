@@ -21,6 +21,7 @@ from otdsl.render import paper
 from otdsl.render.hasse import Diagram, diagram_of, write_dot
 from otdsl.render.plots import figure as pictures
 from otdsl.saving import write_file
+from otdsl.syntax.shell import shell_word
 from otdsl.tableaux import Observations
 
 if TYPE_CHECKING:
@@ -193,7 +194,7 @@ def _one_group(analysis: Analysis, data: Observations, group: str | None) -> Obs
             raise error("usage", f"no column is given for the group {column}", hint=f"write --group COLUMN={column}")
     groups = dict(split_groups(data, column))
     if group is None and len(groups) > 1:
-        hint = f"choose one, as in --group {next(iter(groups))}"
+        hint = f"choose one, as in --group {shell_word(str(next(iter(groups))))}"
         raise error("several-groups", f"the data fall into {len(groups):,} groups by {column}", hint=hint)
     if group is not None and group not in groups:
         raise unknown("group", group, map(str, groups))

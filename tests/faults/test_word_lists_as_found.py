@@ -6,7 +6,9 @@ from itertools import product
 import pytest
 
 import otdsl
+from otdsl.compiler.grammar import Budget
 from otdsl.diagnostics import OtdslError
+from otdsl.editor.memory import Memory
 
 DIGRAPH = """alphabet { n g ng o }
 constraint SEG: mark every segment
@@ -38,13 +40,14 @@ def test_a_digraph_is_not_its_two_letters(listed):
     assert study.tableaux.marks.tolist() == [[4, 0], [3, 1]]
 
 
-@pytest.mark.parametrize("to", ["json", "csv", "ot"])
+@pytest.mark.parametrize("to", ["json", "csv", "ot", "txt", "OTGrammar"])
 def test_outputs_that_look_alike_keep_their_counts_in_an_export(listed, tmp_path, to):
     grammar = DIGRAPH + 'gen { delete "g" up to 1; change "n" to "ng" }\n'
     study = listed(grammar, "/{in}/ -> [{out}] {n}", "in,out,n\no n g o,o n g o,2\no n g o,o ng o,9\n")
     study.compile(output=tmp_path / f"out.{to}")
     again = otdsl.load(tmp_path / f"out.{to}")
-    assert dict(zip(heard(again), again.observations.counts.tolist(), strict=True)) == {"o n g o": 2, "ongo": 9}
+    forms = [form.strip("[]") for form in heard(again)]
+    assert dict(zip(forms, again.observations.counts.tolist(), strict=True)) == {"o n g o": 2, "ongo": 9}
 
 
 @pytest.mark.parametrize("option", ["", "option acute = stress\n"])
@@ -60,6 +63,21 @@ def test_every_string_has_a_label_of_its_own_that_reads_back(option):
     assert len(set(labels)) == len(strings)
     assert again.tableaux.inputs == study.tableaux.inputs
     assert again.tableaux.marks.tolist() == [[3]] * len(strings)
+
+
+def test_the_editor_remembers_an_input_by_its_segments():
+    memory = Memory()
+    for form, marks in (("o n g o", [4, 0]), ("ongo", [3, 1])):
+        grammar = otdsl.loads(f"{DIGRAPH}predict /{form}/").compiled.grammar
+        assert memory.tableaux(grammar, Budget())[1].tolist() == [marks]
+
+
+def test_a_saved_clone_keeps_roots_that_look_alike_apart(listed, tmp_path):
+    grammar = DIGRAPH.partition("constraint *NG")[0] + 'gen { delete "o" up to 1 }\nuse MAX(segment)\n'
+    study = listed(grammar, "/{1}/ -> [{2}]", "n g o,n g\nngo,ngo\n")
+    study.learn("cloning").save(tmp_path / "saved.ot")
+    predictions = otdsl.load(tmp_path / "saved.ot").eval().predictions
+    assert predictions == {"/n g o/": {"n g": 1}, "/ngo/": {"ngo": 1}}
 
 
 def test_an_argument_names_an_input_by_its_segments(cli, tmp_path):
