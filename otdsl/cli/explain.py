@@ -84,6 +84,6 @@ def command(
     result = explain(analysis, basis=basis or "skeletal", reading=reading, group=group)
     for path in paths or ():
         if result.ok:
-            result.save(path, fragment=fragment)
+            result.save(path, fragment=fragment, force=force)
         print(f"wrote {path}" if result.ok else f"no ranking fits, so {path} was not written", file=sys.stderr)
     finish(result, as_json)
