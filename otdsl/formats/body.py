@@ -141,9 +141,8 @@ def _candidate_rows(body: Body) -> tuple[list[bool], list[int]]:
 
 
 def _repeats_header(cells: list[str], header: Header) -> bool:
-    return (cells + [""] * header.width)[: header.width] in (header.names, header.short_names) and any(
-        cells[: header.width]
-    )
+    titles = (cells + [""] * header.width)[: header.width]
+    return any(titles) and titles in (header.names, header.short_names)
 
 
 def _is_total(body: Body, index: int) -> bool:
@@ -163,11 +162,15 @@ def _is_note(body: Body, index: int, following: int | None) -> bool:
         return True
     if label and following is not None and not body.inputs[following]:
         return False  # it may be the input of the rows below
+    if len(filled) == 1 and _is_text(filled[0]):
+        return True
     rest = filled[1:] if label else filled
-    if len(filled) == 1 and not is_number(filled[0]) and read_mark(filled[0]) is None:
-        return True
-    if following is None and any(not is_number(cell) and read_mark(cell) is None for cell in rest):
-        return True
-    return all(is_number(cell) and read_mark(cell) is None for cell in rest) and not any(
-        cells[column] for column in body.header.keys.columns[1:] if column < len(cells)
-    )
+    if following is None and rest and _is_text(rest[0]):
+        return True  # a figure with its label, below the table
+    keys = body.header.keys
+    has_frequency = bool(body.keys[keys.frequency][index])
+    return not has_frequency and all(is_number(cell) and read_mark(cell) is None for cell in rest)
+
+
+def _is_text(cell: str) -> bool:
+    return not is_number(cell) and read_mark(cell) is None

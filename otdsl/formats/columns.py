@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from enum import Enum
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -131,7 +132,12 @@ def _holds_text(body: Body, column: Column) -> bool:
 def _holds_numbering(body: Body, column: Column) -> bool:
     if column.before_inputs and _ROW_NUMBER.fullmatch(column.title):
         return True
-    return bool(_BOOKKEEPING.fullmatch(column.title)) and not body.header.short_names[column.number]
+    if not _BOOKKEEPING.fullmatch(column.title):
+        return False
+    if column.before_inputs:
+        return True
+    # Subject is also a constraint. A number, unlike a mark, is never blank and stands beside all of a trial's rows.
+    return bool(column.marks.all()) and all(len(list(rows)) > 1 for _, rows in groupby(column.marks.tolist()))
 
 
 def _is_computed(body: Body, column: Column) -> bool:

@@ -109,8 +109,9 @@ def test_columns_that_are_no_constraints_are_named(table, left_out, read):
     assert left_out in said(analysis)
 
 
-def test_a_constraint_may_be_called_harmony(read):
-    assert read(f"{HEADER},Harmony / i,a,1,1,0,0 / i,b,0,0,1,0 / i,c,0,0,0,1").tableaux.names == ["A", "B", "Harmony"]
+@pytest.mark.parametrize("name", ["Harmony", "H", "SUBJECT", "Count", "Overt", "Notes"])
+def test_a_constraint_may_be_named_like_another_column(name, read):
+    assert read(f"{HEADER},{name} / i,a,1,1,0,0 / i,b,0,0,1,0 / i,c,0,0,0,1").tableaux.names == ["A", "B", name]
 
 
 @pytest.mark.parametrize(
