@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from otdsl.diagnostics import Diagnostic, OtdslError, Span, error, warning
 from otdsl.files import Sheet
-from otdsl.formats.header import Header, is_comment
+from otdsl.formats.header import MAYBE_COMPUTED, STATISTIC, Header, is_comment
 from otdsl.formats.numbers import is_number, read_frequency, read_mark
 from otdsl.formats.spreadsheet import read_cell
 from otdsl.formats.typed import some
@@ -167,9 +167,13 @@ def _is_note(body: Body, index: int, following: int | None) -> bool:
     rest = filled[1:] if label else filled
     if following is None and rest and _is_text(rest[0]):
         return True  # a figure with its label, below the table
-    keys = body.header.keys
-    has_frequency = bool(body.keys[keys.frequency][index])
-    return not has_frequency and all(is_number(cell) and read_mark(cell) is None for cell in rest)
+    header = body.header
+    if body.keys[header.keys.frequency][index]:
+        return False
+    titles = [header.title(column) for column in header.others if column < len(cells) and cells[column]]
+    if all(STATISTIC.fullmatch(title) or MAYBE_COMPUTED.fullmatch(title) for title in titles):
+        return True
+    return all(is_number(cell) and read_mark(cell) is None for cell in rest)
 
 
 def _is_text(cell: str) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 from otdsl.arrays import Marks
 from otdsl.diagnostics import Diagnostic, OtdslError, Span, error, warning
 from otdsl.formats.body import Body, read_label
-from otdsl.formats.header import LAYOUT
+from otdsl.formats.header import LAYOUT, MAYBE_COMPUTED, STATISTIC
 from otdsl.formats.numbers import MOST_MARKS, NOT_A_MARK, is_number, read_frequency, read_mark, scan_marks
 from otdsl.formats.typed import counted, guessed, some
 from otdsl.tableaux import Constraint
@@ -19,16 +19,7 @@ from otdsl.tableaux import Constraint
 _NOTES = re.compile(r"(?i)(?:note|comment|remark|gloss|source)(?:e?s)?")
 _ROW_NUMBER = re.compile(r"(?i)|id|(?:cand|erc)? ?#|no\.?|row|index|x|unnamed: 0|\.\.\.1")
 _BOOKKEEPING = re.compile(r"(?i)(?:trial|subj(?:ect)?|participant|speaker|item)(?:[ _.]?(?:id|no|number))?")
-_STATISTIC = re.compile(
-    r"(?i)(?:(?:obs|observed|pred|predicted|exp|expected|rel|log|ln)\W*_?)?"
-    r"(?:freq(?:uency)?|counts?|prob(?:ability)?|prop(?:ortion)?|likelihood)"
-    r"|observed|predicted|expected|tokens|winner|e\W?harmony|(?:harmony|maxent) (?:score|value)"
-)
 _COUNTS = re.compile(r"(?i)freq(?:uency)?|counts?")
-# A constraint may have one of these names too.
-_MAYBE_COMPUTED = re.compile(
-    r"(?i)[hℋzp]|harmony|score|penalty|total|sum|error|obs|pred|ll|e\W*h\W*|(?:e ?\^|exp ?\(|ln\W|log\W|p ?[(*]).*"
-)
 # Text that someone may have meant for a mark, or that a failed formula left.
 _LIKE_A_MARK = re.compile(r"(?i).|x+|yes|no|true|false|n/?a|nan|null|none|[#*(\d].*|[\W\d]+")
 
@@ -56,7 +47,7 @@ def read_constraints(body: Body) -> tuple[list[Constraint], Marks, list[Diagnost
         raise error("bad-header", "this row names no constraint", body.sheet.span(header.row), LAYOUT)
     columns = [others[place] for place in places]
     warnings = _left_out(body, dict(zip(others, contents, strict=True)))
-    warnings += _beyond_header(body, has_computed=Content.COMPUTED in contents)
+    warnings += _beyond_header(body, has_computed=Content.COMPUTED in contents or bool(header.weight_rows))
     _refuse_short_rows(body, columns)
     if len(places) < len(others):
         marks = np.ascontiguousarray(marks[:, places])
@@ -142,8 +133,8 @@ def _holds_numbering(body: Body, column: Column) -> bool:
 
 def _is_computed(body: Body, column: Column) -> bool:
     """Tell whether the title and the place of a column show that it was worked out from the others."""
-    is_statistic = bool(_STATISTIC.fullmatch(column.title))
-    may_be_computed = is_statistic or bool(_MAYBE_COMPUTED.fullmatch(column.title))
+    is_statistic = bool(STATISTIC.fullmatch(column.title))
+    may_be_computed = is_statistic or bool(MAYBE_COMPUTED.fullmatch(column.title))
     if column.follows_computed:
         return may_be_computed or not column.title or not (column.is_readable or column.has_weight)
     if not may_be_computed:
@@ -184,7 +175,7 @@ def _doubtful_column(body: Body, column: int, why: str, hint: str) -> OtdslError
 
 def _is_harmony(body: Body, column: Column, marks: Marks, earlier: list[Content]) -> bool:
     """Tell whether whole numbers under a title such as H are a weighted sum of the marks to their left."""
-    if not column.is_readable or not _MAYBE_COMPUTED.fullmatch(column.title):
+    if not column.is_readable or not MAYBE_COMPUTED.fullmatch(column.title):
         return False
     places = [place for place, content in enumerate(earlier) if content is Content.MARKS]
     own, left = column.marks, marks[:, places]

@@ -23,6 +23,16 @@ _LIKE_FREQUENCY = re.compile(
     r"|wins?|winners?|optim(?:al|um|a)|attested|ratings?|responses?)(?:[ _.(].*)?|obs\.?|opt\.?|weight|rate|[fnp#%]"
 )
 _WEIGHTS = re.compile(r"(?i)(?:constraint )?weights?\W*")
+# The titles of columns that are worked out from the others.
+STATISTIC = re.compile(
+    r"(?i)(?:(?:obs|observed|pred|predicted|exp|expected|rel|log|ln)\W*_?)?"
+    r"(?:freq(?:uency)?|counts?|prob(?:ability)?|prop(?:ortion)?|likelihood)"
+    r"|observed|predicted|expected|tokens|winner|e\W?harmony|(?:harmony|maxent) (?:score|value)"
+)
+# A constraint may have one of these names too.
+MAYBE_COMPUTED = re.compile(
+    r"(?i)[hℋzp]|harmony|score|penalty|total|sum|error|obs|pred|ll|e\W*h\W*|(?:e ?\^|exp ?\(|ln\W|log\W|p ?[(*]).*"
+)
 
 
 class Keys(NamedTuple):

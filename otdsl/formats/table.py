@@ -11,7 +11,6 @@ from otdsl.files import Sheet
 from otdsl.formats.body import Body, read_body
 from otdsl.formats.columns import read_constraints
 from otdsl.formats.grouping import Grouping, Rows, group_rows
-from otdsl.formats.grouping import folded as folded
 from otdsl.formats.header import Header
 from otdsl.formats.numbers import read_frequencies
 from otdsl.formats.typed import Typed
@@ -107,5 +106,8 @@ def _weighted(body: Body, column: int, grouping: Grouping, counts: Floats) -> tu
         row = int(grouping.first_rows[grouping.offsets[missing[0]]])
         raise body.bad_cell(row, column, "should hold the weight of its tableau", "give each tableau one weight")
     scales = np.divide(weights, totals, out=np.zeros(len(totals)), where=totals > 0)
+    scaled = counts * scales[owner]
+    whole = np.rint(scaled)
+    scaled = np.where(np.isclose(scaled, whole, rtol=1e-12, atol=0), whole, scaled)  # 0.07 × 100 is 7 tokens
     message = f"{body.header.title(column)} weights each tableau: its frequencies are scaled to add up to that number"
-    return counts * scales[owner], warning("tableau-weights", message, body.sheet.span(body.header.row, column))
+    return scaled, warning("tableau-weights", message, body.sheet.span(body.header.row, column))

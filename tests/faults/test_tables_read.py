@@ -96,6 +96,8 @@ def test_rows_with_two_readings_are_refused(rows, message, read):
         (f"{HEADER},H / i,a,3,1,0,-1 / i,b,1,0,1,0", "H"),
         (f"{HEADER},H,Z,mine / i,a,3,1,0,0.4,1,0.2 / i,b,1,0,1,1,1,0.8", "H, Z, mine"),
         (f",,weights,1,0 / {HEADER},Harmony / i,a,3,1,0,1 / i,b,1,0,1,0", "Harmony"),
+        (f"{HEADER},eH / i,a,3,1,0,0.5 / i,b,1,0,1,0.5 / ,,,,,1", "row 4"),
+        (f",,,1.5,0 / {HEADER} / i,a,3,1,0,1.5 / i,b,1,0,1,0", "right of the last title"),
         (f"{HEADER},Dialect / i,a,3,1,0,north / i,b,1,0,1,", "Dialect"),
         (f"Subject,{HEADER},Trial / 1,i,a,3,1,0,1 / 1,i,b,1,0,1,1", "Subject, Trial"),
         ("Input,Output,Probability,A,B,Count / i,a,0.75,1,0,3 / i,b,0.25,0,1,1", "Probability"),
