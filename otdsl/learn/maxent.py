@@ -12,6 +12,7 @@ from otdsl.learn.blas import one_thread
 from otdsl.learn.estimates import (
     WIDE,
     Agreement,
+    Criteria,
     Dropped,
     agreement,
     criteria,
@@ -82,6 +83,10 @@ class MaxEnt(Learner):
     @one_thread()
     def run(self, observations: Observations, control: Control) -> MaxEntRun:
         tableaux, likelihood = self.tableaux, Likelihood(self.tableaux, observations)
+        whole = are_tokens(observations)
+        if self.settings[TESTS] and not whole:
+            message = "a likelihood-ratio test needs counts of tokens, and some counts are not whole numbers"
+            raise error("bad-setting", message, self.settings.span(TESTS), "give the counts behind the proportions")
         fits, done = 1 + self.size * self.settings[TESTS] + (self.settings.get(FOLDS) or 0), 0
 
         def fit(likelihood: Likelihood, data: Observations) -> Optimum:
@@ -97,8 +102,8 @@ class MaxEnt(Learner):
         notes = loose_notes(loose, tableaux.names)
         if not best.converged:
             notes.append(warning("not-converged", "the weights have not converged", hint="try a smaller sigma"))
-        if not are_tokens(observations):
-            hint = "standard errors, tests, AIC and BIC take each count for so many tokens, and mislead for proportions"
+        if not whole:
+            hint = "standard errors, AIC and BIC need counts of tokens, and are left out"
             notes.append(warning("fractional-counts", "some counts are not whole numbers", hint=hint))
         probabilities = np.zeros(len(tableaux.overt))
         probabilities[likelihood.rows] = np.exp(best.point.log_p)
@@ -111,9 +116,9 @@ class MaxEnt(Learner):
             objective=-best.loss,
             converged=best.converged,
             tokens=tokens,
-            errors=standard_errors(best, self.prior, loose),
+            errors=standard_errors(best, self.prior, loose) if whole else [None] * self.size,
             loose=loose,
-            criteria=criteria(log_likelihood, self.size, tokens),
+            criteria=criteria(log_likelihood, self.size, tokens) if whole else Criteria(),
             agreement=table,
             tests=self._tests(observations, log_likelihood, fit) if self.settings[TESTS] else None,
             validation=self._validate(observations, control.seed, fit),

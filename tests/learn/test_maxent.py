@@ -190,3 +190,13 @@ def test_the_manual_has_every_setting_and_its_example_runs(cli, grammars, tmp_pa
 def test_confounded_weights_are_named_however_large_the_counts():
     tableaux = tableaux_of([[[0, 0], [5, 5]]])
     assert learned("maxent", tableaux, counted(tableaux, [7e11, 3e11])).loose == {0: "confounded", 1: "confounded"}
+
+
+def test_proportions_give_weights_but_no_figure_that_depends_on_the_number_of_tokens():
+    tableaux = tableaux_of([[[0], [1]]])
+    data = counted(tableaux, [0.8, 0.2])
+    run = learned("maxent", tableaux, data)
+    assert run.model.values == pytest.approx([math.log(4)], 1e-4)
+    assert (*run.errors, *run.criteria) == (None,) * 4
+    with pytest.raises(OtdslError, match="counts of tokens"):
+        learned("maxent", tableaux, data, "tests=yes")
