@@ -27,7 +27,7 @@ def one_pass(steps: Sequence[Step], inputs: Inputs, limit: int) -> Candidates:
         for step in (step for step in steps if not step.free):
             results.append(step.apply(start, limit))
             sizes.append((step.text, results[-1].size))
-        candidates = united(results, limit)
+        candidates = merged = united(results, limit)
         if not any(isinstance(step, Syllabify) for step in steps):
             candidates = refooted(candidates)
         for step in (step for step in steps if step.free and not isinstance(step, Forbid)):
@@ -40,7 +40,7 @@ def one_pass(steps: Sequence[Step], inputs: Inputs, limit: int) -> Candidates:
             candidates = step.apply(candidates, limit)
     except TooManyError as excess:
         raise refusal(step, excess, sizes, limit) from None
-    return candidates.distinct()
+    return candidates if candidates is merged else candidates.distinct()
 
 
 def _reparsed(parse: Syllabify, candidates: Candidates, limit: int) -> Candidates:
