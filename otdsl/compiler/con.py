@@ -81,6 +81,7 @@ def _windows(describer: Describer, sequence: tree.Sequence, context: Context) ->
     variable = Variable(0, form, "terminal")
     slots = [position and describer.terminals(position, context, form) for position in sequence.positions]
     tier = sequence.tier and describer.terminals(sequence.tier, context, form)
+    describer.compare_positions(variable, [slot for slot in slots if slot])
     value = sequence.disagreeing and describer.value(context.resolved(sequence.disagreeing), variable)
     return Windows(variable, slots, tier, value)
 
