@@ -7,7 +7,7 @@ import numpy as np
 from otdsl.analysis import Analysis
 from otdsl.arrays import Bools, Floats, Indices
 from otdsl.formats.numbers import write_number
-from otdsl.formats.typed import counted
+from otdsl.formats.typed import counted, some
 from otdsl.logic.bounding import bounded_rows, same_rows
 from otdsl.tableaux import Tableaux, TypedLabels
 
@@ -61,11 +61,16 @@ def list_rows(analysis: Analysis, *, with_overts: bool) -> Listing:
     with_overts &= hidden and not (spelled.any() and len(data.matches) == len(data))
     if hidden and not with_overts:
         lost.append("which candidates sound alike: each becomes a rival of the others")
+    kept = data.counts
     if unsure.any() and not with_overts:
-        lost.append(f"the counts of {counted(int(unsure.sum()), 'observed form')} with several possible structures")
+        # To keep the counts of an input's other forms would say that they alone occur.
+        affected = np.unique(data.tableau[unsure])
+        kept = np.where(np.isin(data.tableau, affected), 0, data.counts)
+        forms, inputs = counted(int(unsure.sum()), "observed form"), some([tableaux.inputs[t] for t in affected], 3)
+        lost.append(f"the counts of {forms} with several possible structures, and so any count for {inputs}")
     if spelled.any() and with_overts:
         lost.append(f"the structure given for {counted(int(spelled.sum()), 'observed form')}: it becomes hidden")
-    counts = np.bincount(rows, data.counts * (with_overts | ~unsure), len(tableaux.marks)).astype(np.float64)
+    counts = np.bincount(rows, kept, len(tableaux.marks)).astype(np.float64)
     return Listing(forms_of(tableaux), overts_of(tableaux) if with_overts else None, counts, lost)
 
 

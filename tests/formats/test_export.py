@@ -92,7 +92,9 @@ def test_hidden_structure_survives(suffix, save, tmp_path, facts):
 
 def test_no_parse_is_chosen_for_an_ambiguous_form(save, tmp_path, facts):
     analysis = load_analysis(save(HIDDEN))
-    assert facts(reread(analysis, tmp_path / "out.txt"))["data"] == [([2], 1)]
+    # Alone, the count of [a] would make it the only output of /aa/.
+    with_another = load_analysis(save(HIDDEN + "b,(b),b,7,0,0\nb,b,b,,1,0\n", "more.csv"))
+    assert facts(reread(with_another, tmp_path / "out.txt"))["data"] == [([4], 7)]
     grammar, data = compile(analysis, output=tmp_path / "out.OTGrammar").written
     assert facts(load_analysis(grammar, data=data))["data"] == [([0, 1], 4), ([2, 3], 1)]
     lost = "\n".join(map(str, compile(analysis, to="otsoft").diagnostics))
