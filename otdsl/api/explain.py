@@ -22,7 +22,7 @@ from otdsl.render.hasse import Diagram, diagram_of, write_dot
 from otdsl.render.plots import figure as pictures
 from otdsl.saving import write_file
 from otdsl.syntax.shell import shell_word
-from otdsl.tableaux import Observations
+from otdsl.tableaux import Observations, Tableaux
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -216,6 +216,17 @@ def _with_expected(data: Observations, expected: Observations) -> Observations:
     )
 
 
+def _check_agreement(tableaux: Tableaux, data: Observations, expected: Observations) -> None:
+    """An expected form that the data contradict would otherwise pass for a variant."""
+    heard = data.overt_counts(tableaux) > 0
+    with_data = set(data.tableau.tolist())
+    agreeing = {int(expected.tableau[n]) for n in range(len(expected)) if heard[expected.parses(n)].any()}
+    for n, tableau in enumerate(expected.tableau.tolist()):
+        if tableau in with_data and tableau not in agreeing:
+            message = f"the data have another form for {tableaux.inputs[tableau]}, and never this one"
+            raise error("against-data", message, expected.span(n), "correct one of them, or list both forms with ~")
+
+
 def _evidence(analysis: Analysis, group: str | None) -> tuple[Observations, str]:
     """Return the forms to argue from, and where they are from. An `expect` line belongs to no group of the data."""
     everything, expected = analysis.observations, analysis.expected
@@ -227,6 +238,7 @@ def _evidence(analysis: Analysis, group: str | None) -> tuple[Observations, str]
     data = _one_group(analysis, everything, group)
     if not expected or len(data) < len(everything):
         return data, "data"
+    _check_agreement(analysis.tableaux, data, expected)
     both = _with_expected(data, expected)
     if len(both) == len(data):
         return data, "data"

@@ -63,10 +63,14 @@ def _check_namesakes(grammar: Grammar, inputs: Sequence[Input], problems: Proble
             for listed in (found for letters in _letters(morpheme, lexicon) for found in by_letters[letters]):
                 if listed.kind != ROOT and each.roots == (item,):  # an input's only root is not meant as an affix
                     continue
-                if not _told_apart(morpheme, listed) and not used.issuperset([item, listed.item]):
-                    message = f"{owner} lists {listed.item}, and this input has {item}, which is another morpheme"
-                    hint = "write it the same way in both places"
+                if _told_apart(morpheme, listed):
+                    continue
+                message = f"{owner} lists {listed.item}, and this input has {item}, which is another morpheme"
+                hint = "write it the same way in both places"
+                if not used.issuperset([item, listed.item]):
                     problems.refuse("other-morpheme", message, each.span, hint, [owner])
+                elif listed.kind == ROOT and listed.declared != morpheme.declared:
+                    problems.warn("other-morpheme", message, each.span, f"if they are one, {hint}", [owner])
 
 
 def _check_affixes(grammar: Grammar, inputs: Sequence[Input], problems: Problems) -> None:

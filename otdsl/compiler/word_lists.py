@@ -111,6 +111,11 @@ class WordList:
                 raise error("duplicate", f"two columns are called {name}", row_span(self.path, number, header))
         body = rows[start + 1 :]
         columns = self._columns(header)
+        for above, cells in rows[:start]:
+            if sum(map(bool, cells)) == sum(map(bool, header)) and self._has_forms(cells, columns):
+                message = f"this row looks like a word, but it stands above the header in row {number}"
+                hint = "put the header first, or number the columns if there is none: {1}, {2}"
+                raise error("header-or-word", message, row_span(self.path, above, cells), hint)
         # Lists that were joined repeat their header. But in a list of one column, `ipa` may be a word too.
         if sum(map(bool, header)) > 1 or not self._has_forms(header, columns):
             body = [row for row in body if row[1] != header]

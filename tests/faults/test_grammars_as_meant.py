@@ -144,6 +144,8 @@ def test_explain_argues_from_data_and_expect_lines():
 
 def test_explain_finds_a_conflict_between_data_and_an_expect_line():
     assert not otdsl.loads(EXPLAINED + "expect /ad/ -> [ad]").explain().ok
+    with pytest.raises(OtdslError, match="the data have another form"):
+        otdsl.loads(EXPLAINED + "expect /ab/ -> [ab]").explain()
 
 
 def test_nothing_to_test_is_an_error(cli, tmp_path):

@@ -112,6 +112,7 @@ def test_columns_by_number(listed, line, rows):
         ("/{1}/ -> faithful", "ipa\nmopi\nlam\n", "looks like the name of a column"),
         ("/{1}/ -> faithful", "pal\tsize\nmopi\t4\nlam\t3\n", "looks like the name of a column"),
         ("/{1}/ -> faithful", "noun\nmopi\nlam\n", "if this row is a header"),
+        ("/{ipa}/ -> faithful", "lam\nipa\nmopi\n", "stands above the header"),
         ("/{3}/ -> faithful", "mopi\tmopi\n", "its last column is {2}"),
         ("/{word}/ -> faithful", "mopi\nlam\n", "number the columns"),
         ("/{1}/ -> faithful", "mopi lam\n", "does not just separate segments"),
