@@ -4,8 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
+import numpy as np
+
 from otdsl.analysis import Analysis
 from otdsl.api.result import Result
+from otdsl.arrays import offsets_of
 from otdsl.diagnostics import error, unknown
 from otdsl.learn.jobs.running import split_groups
 from otdsl.learn.shared_options import GROUP
@@ -17,7 +20,8 @@ from otdsl.render.diagrams.hasse import Diagram, diagram_of, write_dot
 from otdsl.render.plots import figure as pictures
 from otdsl.render.results import arguments as words
 from otdsl.saving import write_file
-from otdsl.tableaux import Observations
+from otdsl.syntax.shell import shell_word
+from otdsl.tableaux import Observations, Tableaux
 from otdsl.wording import counted
 
 if TYPE_CHECKING:
@@ -25,6 +29,7 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
 Basis = Literal["skeletal", "informative"]
+_FORMS = {"data": "observed form", "expect": "expected form", "data and expect": "observed or expected form"}
 
 
 def output_format(path: str | Path) -> str:
@@ -129,7 +134,7 @@ class Explained(Result):
         from otdsl.render.learners.ranking import outcome
 
         arguments, tableaux = self.arguments, self.analysis.tableaux
-        forms = counted(len(arguments.words), "observed form" if self.source == "data" else "expected form")
+        forms = counted(len(arguments.words), _FORMS[self.source])
         yield Text.assemble(("Ranking arguments", "bold"), f" for {self.analysis.name}, from {forms}")
         if arguments.conflict:
             yield Text()
@@ -172,9 +177,9 @@ class Explained(Result):
         legend += ["There are no rankings to prove."] * (not self.proven)
         return paper.write_layouts(layouts, to, legend=legend, title=Path(self.analysis.name).name, fragment=fragment)
 
-    def save(self, path: str | Path, *, fragment: bool = False) -> None:
+    def save(self, path: str | Path, *, fragment: bool = False, force: bool = False) -> None:
         """Write the same to a file, whose ending tells the format."""
-        write_file(path, self.export(output_format(path), fragment=fragment), inputs=self.analysis.files)
+        write_file(path, self.export(output_format(path), fragment=fragment), inputs=self.analysis.files, force=force)
 
 
 def _one_group(analysis: Analysis, data: Observations, group: str | None) -> Observations:
@@ -189,17 +194,61 @@ def _one_group(analysis: Analysis, data: Observations, group: str | None) -> Obs
             raise error("usage", f"no column is given for the group {column}", hint=f"write --group COLUMN={column}")
     groups = dict(split_groups(data, column))
     if group is None and len(groups) > 1:
-        hint = f"choose one, as in --group {next(iter(groups))}"
+        hint = f"choose one, as in --group {shell_word(str(next(iter(groups))))}"
         raise error("several-groups", f"the data fall into {len(groups):,} groups by {column}", hint=hint)
     if group is not None and group not in groups:
         raise unknown("group", group, map(str, groups))
     return groups.get(group, data)
 
 
+def _with_expected(data: Observations, expected: Observations) -> Observations:
+    """Add the forms of `expect` lines that the data lack, or of which they spell out less."""
+    known = {tuple(data.parses(datum).tolist()) for datum in range(len(data))}
+    new = [datum for datum in range(len(expected)) if tuple(expected.parses(datum).tolist()) not in known]
+    if not new:
+        return data
+    more = expected.select(np.array(new, np.int64))
+    return Observations(
+        np.concatenate([data.tableau, more.tableau]),
+        np.concatenate([data.counts, more.counts]),
+        offsets_of(np.concatenate([np.diff(data.offsets), np.diff(more.offsets)])),
+        np.concatenate([data.matches, more.matches]),
+    )
+
+
+def _check_agreement(tableaux: Tableaux, data: Observations, expected: Observations) -> None:
+    """An expected form that the data contradict would otherwise pass for a variant."""
+    heard = data.overt_counts(tableaux) > 0
+    with_data = set(data.tableau.tolist())
+    agreeing = {int(expected.tableau[n]) for n in range(len(expected)) if heard[expected.parses(n)].any()}
+    for n, tableau in enumerate(expected.tableau.tolist()):
+        if tableau in with_data and tableau not in agreeing:
+            message = f"the data have another form for {tableaux.inputs[tableau]}, and never this one"
+            raise error("against-data", message, expected.span(n), "correct one of them, or list both forms with ~")
+
+
+def _evidence(analysis: Analysis, group: str | None) -> tuple[Observations, str]:
+    """Return the forms to argue from, and where they are from. An `expect` line belongs to no group of the data."""
+    everything, expected = analysis.observations, analysis.expected
+    if not everything:
+        if not expected:
+            hint = "add a `data` block or `expect` lines; a table needs frequencies or marked winners"
+            raise error("no-data", f"{analysis.name} has no observed forms to argue from", hint=hint)
+        return _one_group(analysis, expected, group), "expect"
+    data = _one_group(analysis, everything, group)
+    if not expected or len(data) < len(everything):
+        return data, "data"
+    _check_agreement(analysis.tableaux, data, expected)
+    both = _with_expected(data, expected)
+    if len(both) == len(data):
+        return data, "data"
+    return both, "data and expect"
+
+
 def explain(
     analysis: Analysis, *, basis: str = "skeletal", reading: int | None = None, group: str | None = None
 ) -> Explained:
-    """Return the ranking arguments that the data give, or the `expect` lines if there are no data.
+    """Return the ranking arguments that the data and the `expect` lines give.
 
     `basis` says whose proofs are shown, `skeletal` or `informative`. With hidden structure, `reading` picks one way to
     parse the data, counting from 1. `group` picks a value of the `learn` block's group column, or is COLUMN=VALUE.
@@ -211,14 +260,11 @@ def explain(
         raise error(
             "serial", f"{analysis.name} is a serial analysis, and ranking arguments need a parallel GEN", hint=hint
         )
-    data = analysis.observations or analysis.expected
-    if not data:
-        hint = "add a `data` block or `expect` lines; a table needs frequencies or marked winners"
-        raise error("no-data", f"{analysis.name} has no observed forms to argue from", hint=hint)
+    data, source = _evidence(analysis, group)
     if not analysis.tableaux.constraints:
         raise error("no-constraints", f"{analysis.name} has no constraints to rank")
-    arguments = Arguments(analysis.tableaux, _one_group(analysis, data, group))
+    arguments = Arguments(analysis.tableaux, data)
     if reading is not None and arguments.readings and not 1 <= reading <= len(arguments.readings):
         raise error("usage", f"there is no reading {reading}: the list has {len(arguments.readings)}")
-    source, chosen = "data" if analysis.observations else "expect", None if reading is None else reading - 1
+    chosen = None if reading is None else reading - 1
     return Explained(analysis, arguments, source, "skeletal" if basis == "skeletal" else "informative", chosen)

@@ -4,11 +4,11 @@ from itertools import combinations, groupby, pairwise, product
 
 from otdsl.syntax import tree
 from tests.oracle.constraints import loci
+from tests.oracle.counterparts import Changes
 from tests.oracle.descriptions import View, matrix
 from tests.oracle.parses import Parses, flat, renumbered
 from tests.oracle.records import NEW, Candidate, Terminal
 
-PLACE = {"labial", "coronal", "anterior", "distributed", "high", "low", "back", "round", "strident"}
 FREE = ("syllabify", "assign", "assign_mora", "forbid", "choose")
 
 
@@ -138,15 +138,7 @@ class Application(Parses):
         return terminal._replace(symbol=symbol, **({"stress": 0, "moras": ()} if lost else {}))
 
     def counterparts(self, symbol, names):
-        features = self.language.features
-        for other in features:
-            free, vowels = set(names), self.vowel(symbol) + self.vowel(other)
-            if self.language.charted:
-                free |= {"place", "liquid"} | (PLACE if "place" in names and not vowels else set())
-                free |= {"round", "labial"} if {"round", "labial"} & set(names) and vowels == 2 else set()
-                free |= {"tense", "anterior"} if "syllabic" in names else set()
-            if all(value == features[other][name] for name, value in features[symbol].items() if name not in free):
-                yield other
+        return Changes(self.language, names).of(symbol)
 
     def choose(self):
         return [self.form]
@@ -169,8 +161,14 @@ class Application(Parses):
     def insert(self):
         forms, symbols = {self.form}, self.language.quoted(self.step.words[0])
         for _ in range(self.bound):
-            forms |= {(*f[:gap], Terminal(s), *f[gap:]) for f in forms for gap in range(len(f) + 1) for s in symbols}
+            forms |= {self.inserted(f, gap, s) for f in forms for gap in range(len(f) + 1) for s in symbols}
         return forms
+
+    def inserted(self, form, gap, symbol):
+        """A new segment joins a reduplicant that it touches, the left one first."""
+        touched = [t.morpheme for t in form[max(gap - 1, 0) : gap + 1] if t.morpheme]
+        reduplicants = [n for n in touched if self.given.morphemes[n - 1].kind == "reduplicant"]
+        return (*form[:gap], Terminal(symbol, morpheme=reduplicants[0] if reduplicants else 0), *form[gap:])
 
     def change(self):
         names = [word.text for word in self.step.words]

@@ -63,11 +63,11 @@ def loose_weights(best: Optimum, prior: Prior, likelihood: Likelihood) -> dict[i
 
 
 class Criteria(NamedTuple):
-    """The information criteria of a fit."""
+    """The information criteria of a fit. All are None where the counts are not of tokens."""
 
-    aic: float
-    aicc: float | None  # None with too few tokens
-    bic: float
+    aic: float | None = None
+    aicc: float | None = None  # None with too few tokens, too
+    bic: float | None = None
 
 
 def criteria(log_likelihood: float, constraints: int, tokens: float) -> Criteria:

@@ -44,17 +44,20 @@ def _weights(run: MaxEntRun, tableaux: Tableaux) -> RenderableType:
 
 
 def _measures(run: MaxEntRun) -> Iterator[Text]:
-    aic, aicc, bic = ("undefined" if value is None else fixed_point(value, 2) for value in run.criteria)
-    tokens = f"{figure(run.tokens, 2)} {plural(run.tokens, 'token')}"
-    heard = f"Log likelihood {fixed_point(run.log_likelihood or 0, 2)} of {tokens}"
-    yield Text(f"{heard}; AIC {aic}, AICc {aicc}, BIC {bic}")
+    likelihood = f"Log likelihood {fixed_point(run.log_likelihood or 0, 2)}"
+    if run.criteria.aic is None:
+        yield Text(f"{likelihood}, with counts that sum to {figure(run.tokens, 2)}")
+    else:
+        aic, aicc, bic = ("undefined" if value is None else fixed_point(value, 2) for value in run.criteria)
+        noun = plural(run.tokens, "token")
+        yield Text(f"{likelihood} of {figure(run.tokens, 2)} {noun}; AIC {aic}, AICc {aicc}, BIC {bic}")
     if checked := run.validation:
         total = sum(checked.held_out)
         how = f"{len(checked.held_out)}-fold cross-validation over {checked.unit}"
         yield Text(
             f"{how}: held-out log likelihood {fixed_point(total, 2)}, or {figure(total / run.tokens, 4)} a token"
         )
-    if not run.tests and not checked:
+    if not run.tests and not checked and run.criteria.aic is not None:
         yield Text("--set tests=yes tests each constraint, and --set folds=10 cross-validates.", "dim")
 
 
