@@ -2,20 +2,22 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from otdsl.diagnostics import Span, error
+from otdsl.diagnostics import OtdslError, Span, error
 from otdsl.files import read_rows, row_span
 from otdsl.forms.alphabet import Feature
 from otdsl.forms.feature_names import feature_key
-from otdsl.syntax.names import normal
+from otdsl.syntax.names import normal, real_number
 
 _SIGNS = re.compile(r"[-+0](?:,[-+0])*")  # several make a contour, as in PHOIBLE
-_TRUTH = {"1": "+", "+1": "+", "true": "+", "yes": "+", "-1": "-", "false": "-", "no": "-"}
+_TRUTH = {"1": "+", "true": "+", "yes": "+", "-1": "-", "false": "-", "no": "-"}
+_SUMS = ("total", "sum")
+_MOST_VALUES = 20  # of a feature
 _COMMON = set(map(feature_key, "syl son cons cont voi nas lat lab cor dor ant hi lo back round place".split()))  # noqa: SIM905
 
 
@@ -33,15 +35,24 @@ class Cell(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """A symbol and its values."""
+    """A symbol and its values. A fault in them matters only if the symbol is used."""
 
     symbol: Cell
     values: dict[str, str]
+    fault: OtdslError | None
 
 
-def read_feature_table(path: Path, span: Span) -> list[Entry]:
+class FeatureTable(NamedTuple):
+    """`remarks` are the columns that are no features, such as an example word for each symbol."""
+
+    entries: list[Entry]
+    remarks: set[str]
+
+
+def read_feature_table(path: Path, span: Span) -> FeatureTable:
     header, *body = _grid(path, span)
     columns: dict[str, list[str]] = {}
+    faults: dict[int, OtdslError] = {}  # by line
     for line in body:
         if not line[0].text:
             raise error("bad-table", "these values have no symbol", line[0].span)
@@ -57,8 +68,18 @@ def read_feature_table(path: Path, span: Span) -> list[Entry]:
             name = "stress"
         if name in columns:
             raise error("duplicate", f"two features are called {name}", heading.span)
-        columns[name] = _values(name, cells, negatives)
-    return [Entry(line[0], {name: each[row] for name, each in columns.items()}) for row, line in enumerate(body)]
+        columns[name] = _values(cells, negatives)
+        faults = dict(_slips(name, cells, columns[name])) | faults
+    entries = [
+        Entry(line[0], {name: values[row] for name, values in columns.items()}, faults.get(row))
+        for row, line in enumerate(body)
+    ]
+    return FeatureTable(entries, {name for name, values in columns.items() if _is_remark(name, values)})
+
+
+def _is_remark(name: str, values: Sequence[str]) -> bool:
+    kinds = {value for value in values if not is_contour(value)}
+    return feature_key(name) not in _COMMON and (len(kinds) == len(values) > 3 or len(kinds) > _MOST_VALUES)
 
 
 def _grid(path: Path, span: Span) -> list[list[Cell]]:
@@ -77,10 +98,22 @@ def _grid(path: Path, span: Span) -> list[list[Cell]]:
     for row in rows:
         texts = row[1] + [""] * (width - len(row[1]))
         grid.append([Cell(texts[column], path, row, column) for column in range(first, width)])
+    grid = _with_labels_first([line for line in grid if line[0].text.casefold() not in _SUMS])
     across, down = grid[0][1:], [line[0] for line in grid[1:]]
     if _names_features(down) > _names_features(across):
         grid = [list(line) for line in zip(*grid, strict=True)]
     return [grid[0], *(line for line in grid[1:] if any(cell.text for cell in line))]
+
+
+def _with_labels_first(grid: list[list[Cell]]) -> list[list[Cell]]:
+    """The lines are labelled by the first column that has neither signs nor repeats, if the very first has values."""
+    columns = [[_cleaned(cell.text) for cell in column] for column in zip(*grid[1:], strict=True)]
+    valued = [all(_SIGNS.fullmatch(text or "0") or text.casefold() in _TRUTH for text in each) for each in columns]
+    named = bool(columns) and feature_key(grid[0][0].text) in _COMMON and len(set(columns[0])) < len(columns[0])
+    if not columns or not (valued[0] or named):
+        return grid
+    labels = next((n for n, each in enumerate(columns) if not valued[n] and len(set(each)) == len(each)), 0)
+    return [[line[labels], *line[:labels], *line[labels + 1 :]] for line in grid]
 
 
 def _names_features(cells: Sequence[Cell]) -> tuple[int, bool]:
@@ -95,27 +128,36 @@ def _cleaned(text: str) -> str:
     sign = normal(unicodedata.normalize("NFKC", text)).replace(" ", "").lstrip("'’‘")
     if _SIGNS.fullmatch(sign):
         return sign
-    return re.sub(r"^([-+]?[0-9]+)[.,]0+$", r"\1", normal(text))
+    number = real_number(normal(text).replace(",", "."))
+    return str(int(number)) if number in (-1, 0, 1) and number is not None else normal(text)
 
 
-def _values(name: str, cells: Sequence[Cell], negatives: bool) -> list[str]:
+def _values(cells: Sequence[Cell], negatives: bool) -> list[str]:
     """`negatives` says that the table has a way to write minus, so that 0 is no value."""
     values = [_cleaned(cell.text) for cell in cells]
     words = {value.casefold() for value in values} - {"", "0"}
-    if words <= _TRUTH.keys() and (words or not negatives):
-        truth = _TRUTH | {"": "0", "0": "0" if negatives else "-"}
-        return [truth[value.casefold()] for value in values]
+    # Beside 1 and 0 another number makes levels, but a word is a slip.
+    levels = any(real_number(word) is not None for word in words - _TRUTH.keys())
     signed = any(_SIGNS.fullmatch(word) for word in words)
-    spellings: dict[str, str] = {}
-    for cell, value in zip(cells, values, strict=True):
-        if signed and value and not _SIGNS.fullmatch(value):
-            message = f"{name} is {value} here, and + or - for other symbols"
-            raise error("bad-table", message, cell.span, "write +, - or 0, or give every value a name")
-        loose = unicodedata.normalize("NFKC", value).casefold().rstrip(".")
-        if (other := spellings.setdefault(loose, value)) != value:
-            message = f"{name} is {value} here and {other} above, which would be two values"
-            raise error("bad-table", message, cell.span, "spell them alike")
+    if (words & _TRUTH.keys() and not levels and not signed) or not (words or negatives):
+        truth = _TRUTH | {"": "0", "0": "0" if negatives else "-"}
+        return [truth.get(value.casefold(), value) for value in values]
     return [value or "0" for value in values]
+
+
+def _slips(name: str, cells: Sequence[Cell], values: Sequence[str]) -> Iterator[tuple[int, OtdslError]]:
+    signed = any(_SIGNS.fullmatch(value) for value in set(values) - {"0"})
+    if _is_remark(name, values) and not signed:
+        return
+    spellings: dict[str, str] = {}
+    for row, (cell, value) in enumerate(zip(cells, values, strict=True)):
+        loose = unicodedata.normalize("NFKC", value).casefold().rstrip(".")
+        if signed and not _SIGNS.fullmatch(value):
+            message = f"{name} is {value} here, and + or - for other symbols"
+            yield row, error("bad-table", message, cell.span, "write +, - or 0, or give every value a name")
+        elif (other := spellings.setdefault(loose, value)) != value:
+            message = f"{name} is {value} here and {other} above, which would be two values"
+            yield row, error("bad-table", message, cell.span, "spell them alike")
 
 
 def is_contour(value: str) -> bool:
@@ -128,9 +170,7 @@ def table_feature(name: str, values: Sequence[str]) -> Feature:
     if any(map(is_contour, values)):
         classes = {sign: np.array([False, *(sign in value for value in values)]) for sign in "+-"}
         return Feature.of(values)._replace(classes=classes)
-    # A column with something else for each symbol, such as an example word, must not stop every `change`.
-    remarks = len(set(values)) == len(values) > 3
-    return Feature.of(values, derived=remarks)
+    return Feature.of(values)
 
 
 def _stress(values: Sequence[str]) -> Feature:

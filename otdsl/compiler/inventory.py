@@ -1,13 +1,13 @@
 """`alphabet` and `feature` statements."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from otdsl.compiler.feature_tables import Entry, is_contour, read_feature_table, table_feature
+from otdsl.compiler.feature_tables import Entry, FeatureTable, is_contour, read_feature_table, table_feature
 from otdsl.compiler.problems import Problems
 from otdsl.compiler.sources import Program, beside, last_of
 from otdsl.compiler.specifications import written_specifications
-from otdsl.diagnostics import Span, error, unknown
+from otdsl.diagnostics import OtdslError, Span, error, unknown
 from otdsl.forms import chart
 from otdsl.forms.alphabet import SYLLABLES, Alphabet, Feature, fold
 from otdsl.forms.counterparts import MINOR
@@ -26,6 +26,8 @@ Table = dict[str, Values]  # by symbol
 
 class Supply:
     """Where the listed symbols get their features. This one gives none."""
+
+    remarks: Collection[str] = ()
 
     def values(self, word: tree.Word) -> Values:
         return {}
@@ -73,10 +75,10 @@ class ChartSupply(Supply):
 class TableSupply(Supply):
     """Features from the user's table."""
 
-    def __init__(self, entries: Sequence[Entry]) -> None:
-        self.entries = entries
+    def __init__(self, table: FeatureTable) -> None:
+        self.entries, self.remarks = table
         self.by_spelling: dict[str, list[Entry]] = {}
-        for entry in entries:
+        for entry in self.entries:
             self.by_spelling.setdefault(chart.untied(entry.symbol.text), []).append(entry)
 
     def values(self, word: tree.Word) -> Values:
@@ -85,6 +87,8 @@ class TableSupply(Supply):
         if not found:
             hint = "separate symbols with spaces, or say what this one is, as in `N = n [0coronal]`"
             raise error("unknown-symbol", f"{word.text} is not in the feature table", word.span, hint)
+        if found[0].fault:
+            raise found[0].fault
         if other := next((entry.symbol for entry in found if entry.values != found[0].values), None):
             message = f"{other.text}, or a symbol that looks like it, is already in the table with other values"
             raise error("duplicate", message, other.span)
@@ -95,7 +99,7 @@ class TableSupply(Supply):
 
     def everything(self) -> list[tree.Word]:
         symbols: dict[str, tree.Word] = {}
-        for cell, _ in self.entries:
+        for cell, *_ in self.entries:
             symbols.setdefault(fold(cell.text), tree.Word(cell.text, cell.span))
         return list(symbols.values())
 
@@ -108,11 +112,12 @@ def build_alphabet(program: Program, problems: Problems) -> Alphabet | None:
     name = kind.text if kind and kind.kind == "plain" else None
     if kind and name and name not in KINDS:
         raise unknown("alphabet", name, KINDS, kind.span)
-    table = _table(statement, name, program, problems)
+    supply = _supply(statement, program)
+    table = _table(statement, name, supply, problems)
     if not table:
         raise error("bad-alphabet", "this alphabet lists no symbols", statement.span, "as in `alphabet ipa { p t a }`")
     rows = list(table.values())
-    features = _charted_features(rows) if name == "ipa" else _table_features(rows)
+    features = _charted_features(rows) if name == "ipa" else _table_features(rows, supply.remarks)
     alphabet = Alphabet(table, features, bare=name == "syllables", charted=name == "ipa")
     _check_stress(alphabet, program)
     _state_contours(table, statement.span, problems)
@@ -132,7 +137,18 @@ def build_alphabet(program: Program, problems: Problems) -> Alphabet | None:
     return alphabet
 
 
-def _table(statement: tree.Alphabet, name: str | None, program: Program, problems: Problems) -> Table:
+def _supply(statement: tree.Alphabet, program: Program) -> Supply:
+    kind = statement.kind
+    if kind and kind.kind == "quoted":
+        program.files.append(beside(kind))
+        return TableSupply(read_feature_table(beside(kind), kind.span))
+    if kind and kind.text == "ipa":
+        tones = any(feature_key(each.name.text) == "tone" for each in program.of(tree.Feature))
+        return ChartSupply([word.text for line in statement.items for word in line.symbols], tones)
+    return Supply()
+
+
+def _table(statement: tree.Alphabet, name: str | None, supply: Supply, problems: Problems) -> Table:
     words = [word for line in statement.items for word in line.symbols]
     own = {each.symbol.span: each for line in statement.items for each in line.own}
     if name in ("syllables", "cv") and words:
@@ -141,13 +157,7 @@ def _table(statement: tree.Alphabet, name: str | None, program: Program, problem
         return {symbol: {} for symbol in SYLLABLES}
     if name == "cv":
         return {"C": {"syllabic": "-"}, "V": {"syllabic": "+"}}
-    supply = Supply()
-    if name == "ipa":
-        tones = any(feature_key(each.name.text) == "tone" for each in program.of(tree.Feature))
-        supply = ChartSupply([word.text for word in words], tones)
-    elif statement.kind:
-        program.files.append(beside(statement.kind))
-        supply = TableSupply(read_feature_table(beside(statement.kind), statement.kind.span))
+    if isinstance(supply, TableSupply):
         words = words or supply.everything()
     if len(words) > MAX_SYMBOLS:
         message = f"this alphabet has {len(words):,} symbols, and the limit is {MAX_SYMBOLS}"
@@ -159,12 +169,16 @@ def _table(statement: tree.Alphabet, name: str | None, program: Program, problem
             symbol = _checked(word.text, earlier, word.span)
             table[symbol] = {}  # a faulty symbol is still known, so that its uses are not errors too
             table[symbol] = _own_values(own[word.span], supply) if word.span in own else supply.values(word)
+    if isinstance(supply, TableSupply) and problems.failed and sum(map(bool, table.values())) < len(words):
+        raise OtdslError()  # all else would only follow from the fault in the table
     return table
 
 
 def _checked(symbol: str, earlier: set[str], span: Span) -> str:
     if used := _NOTATION.intersection(fold(symbol)):
         raise error("bad-symbol", f"{symbol} cannot be a symbol, because {min(used)} is part of the notation", span)
+    if len(symbol.split()) > 1:
+        raise error("bad-symbol", f"{symbol} cannot be a symbol, because it has a space in it", span)
     if fold(symbol) in earlier:
         raise error("duplicate", f"{symbol}, or a symbol that looks like it, is already in the alphabet", span)
     earlier.add(fold(symbol))
@@ -195,9 +209,11 @@ def _charted_features(rows: Sequence[Values]) -> dict[str, Feature]:
     return features | {"place": place_feature(rows)}
 
 
-def _table_features(rows: Sequence[Values]) -> dict[str, Feature]:
+def _table_features(rows: Sequence[Values], remarks: Collection[str]) -> dict[str, Feature]:
     names = dict.fromkeys(name for row in rows for name in row)
     features = {name: table_feature(name, [row.get(name, "0") for row in rows]) for name in names}
+    for name in features.keys() & remarks:
+        features[name] = features[name]._replace(derived=True)
     if "stress" in features and features["stress"].values == ("0",):
         del features["stress"]  # Hayes's table has the column, though no symbol is stressed
     return features

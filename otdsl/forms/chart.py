@@ -91,8 +91,11 @@ def _segment(text: str) -> Values:
         marks = [mark for _, own in letters for mark in own]
         if letters[1:]:  # both halves of an affricate may bear the same mark
             marks = list(dict.fromkeys(marks))
-        return _with_marks(joined, marks)
+        return _with_marks(chart()[joined], marks)
     first = chart()[letters[0][0]]
+    if len(letters) == 2 and joined[0] in "kɡqɢŋɴ" and joined[1:] in "ʘǀǃǂǁ":
+        accompaniment = {name: first[name] for name in ("voice", "nasal", "high", "back")}
+        return _with_marks(chart()[joined[1]] | accompaniment, letters[0][1] + letters[1][1])
     if first["nasal"] == "+":
         nasals = 2 if joined.startswith("ŋm") else 1
         return _prenasalised(_segment("".join(letter + marks for letter, marks in letters[nasals:])))
@@ -116,8 +119,7 @@ def _letters(text: str) -> list[tuple[str, str]]:
     return letters
 
 
-def _with_marks(letter: str, marks: Collection[str]) -> Values:
-    values = chart()[letter]
+def _with_marks(values: Values, marks: Collection[str]) -> Values:
     for mark in sorted(marks, key=lambda mark: mark != "\u0329"):  # a consonant must be syllabic to bear a tone
         values = marked(values, mark)
     return values
@@ -137,11 +139,11 @@ def _diphthong(letters: list[tuple[str, str]]) -> Values:
     vocoids = all(each["consonantal"] == "-" and each["place"] != "glot" for each in values)
     if peak is None or not vocoids or letters[3:]:
         raise SymbolError()
-    found = _with_marks(*letters[peak])
+    found = _with_marks(values[peak], letters[peak][1])
     if [letter for letter, _ in letters] == [letters[0][0]] * 2 and not letters[1][1]:
         return marked(found, "ː")
     for letter, marks in letters:
-        _with_marks(letter, marks)
+        _with_marks(chart()[letter], marks)  # to refuse a diacritic that means nothing on a glide
     spelled = [unicodedata.normalize("NFC", letter + marks) for letter, marks in letters]
     if onglide := "".join(spelled[:peak]):
         found = found | {"onglide": onglide}

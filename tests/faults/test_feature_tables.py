@@ -42,6 +42,8 @@ def rows(analysis):
         ",syll,son,voice\nd,FALSE,FALSE,TRUE\nt,FALSE,FALSE,FALSE\ne,TRUE,TRUE,TRUE",
         ",syll,son,voice\nd,'-,'-,'+\nt,-,-,-\ne,+,+,+",
         ",d,t,e\nsyllabic,-,-,+\nsonorant,-,-,+\nvoice,+,-,+",
+        "voice,symbol,syll,son\n+,d,-,-\n-,t,-,-\n+,e,+,+",
+        ",d,t,e\nsyll,0,0,1\nson,0,0,1\nvoice,1,0,1\nTotal,1,0,3",
         "syll,son,voice\nd,-,-,+\nt,-,-,-\ne,+,+,+",
         "My table,,,\n\n,syll,son,voice\nd,-,-,+\nt,-,-,-\nt,-,-,-\ne,+,+,+",
         ",syll,stress,son,voice,delayed release\nd,-,-,-,+,-\nt,-,-,-,-,-\ne,+,-,+,+,0",
@@ -67,6 +69,16 @@ def test_a_slip_among_signs_is_refused(load, slip):
     with pytest.raises(OtdslError) as caught:
         load(f",syll,son,voice\nd,-,-,{slip}\nt,-,-,-\ne,+,+,+", DEVOICING)
     assert caught.value.diagnostics[0].span.text == slip
+
+
+def test_a_slip_among_ones_and_zeros_is_refused(load):
+    with pytest.raises(OtdslError, match="voice is NA here"):
+        load(",syll,son,voice\nd,0,0,NA\nt,0,0,0\ne,1,1,1", DEVOICING)
+
+
+def test_rows_that_are_not_picked_do_not_matter(load):
+    table = ",code,syll,son,voice\nd,64,-,-,+\nt,74,-,-,-\ne,65,+,+,+\nx,78,?,?,?"
+    assert sorted(rows(load(table, DEVOICING, "{ d t e }"))) == ["ded", "det", "ted", "tet"]
 
 
 def test_a_contour_has_both_values_and_the_result_says_so(load):

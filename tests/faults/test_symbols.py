@@ -65,6 +65,7 @@ def test_no_two_letters_have_the_same_features():
         ("a a̘ e e̙", "[+tense]", "a̘ e"),
         ("a ä o ö u ü", "[-back]", "ä ö ü"),
         ("i ä u", "[-back]", "i"),
+        ("ǃ kǃ ɡǃ ŋ͡ǃ kǃʰ", "[+click, +voice]", "ɡǃ ŋ͡ǃ"),
         ("k kʷ q qʷ", "[+high]", "k kʷ"),
     ],
 )
