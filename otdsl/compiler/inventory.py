@@ -34,8 +34,7 @@ class Supply:
 
     def base(self, word: tree.Word) -> Values:
         """Return the values of the symbol after `=`."""
-        hint = "write `alphabet ipa { … }`, or list the symbol and give it features with `feature`"
-        raise error("bad-alphabet", f"this alphabet has no chart in which to find {word.text}", word.span, hint)
+        return self.values(word)
 
     def choices(self, feature: str) -> Sequence[str]:
         """Return the values that a feature can have, or none if it can have any."""
@@ -93,9 +92,6 @@ class TableSupply(Supply):
             message = f"{other.text}, or a symbol that looks like it, is already in the table with other values"
             raise error("duplicate", message, other.span)
         return found[0].values
-
-    def base(self, word: tree.Word) -> Values:
-        return self.values(word)
 
     def everything(self) -> list[tree.Word]:
         symbols: dict[str, tree.Word] = {}

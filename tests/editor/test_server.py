@@ -301,3 +301,22 @@ async def test_a_gen_that_explodes_holds_nothing_up_and_is_cancelled(file, gramm
         assert await editor.write(file, text) == []
         with pytest.raises(JsonRpcException, match="has changed"):
             await slow
+
+
+OWN_SYMBOLS = """alphabet ipa { p a; N = n [place=0] }
+gen { delete nasal }
+constraint *N: mark every nasal
+use MAX(C)
+predict /paN/
+"""
+
+
+async def test_hover_on_a_symbol_of_ones_own(editor, file):
+    assert await editor.write(file, OWN_SYMBOLS) == []
+    text = await editor.hover("a; ‸N =")
+    assert "+nasal" in text and "place" not in text
+
+
+async def test_a_symbol_is_added_after_one_of_ones_own(editor, file):
+    found = (await editor.write(file, OWN_SYMBOLS.replace("/paN/", "/paNt/")))[0]
+    assert "N = n [place=0] t }" in (await editor.fixes(found))["Add t to the alphabet"]

@@ -183,6 +183,17 @@ def test_a_letter_with_two_readings_is_refused(symbols, doubtful):
     assert refusal(f"{ipa(symbols)}{ANY}predict /a/").span.text == doubtful
 
 
+def test_sibilant_harmony_in_americanist_letters():
+    text = """import harmony; import correspondence
+        alphabet ipa { s z š ʒ a i t }
+        gen { change anterior of [+strident] }
+        use AGREE-ON(anterior, [+strident]), IDENT-MINUS(anterior), IDENT(anterior)
+        rank AGREE-ON(anterior, [+strident]), IDENT-MINUS(anterior) >> IDENT(anterior)
+        expect /zitiš/ -> [ʒitiš]
+    """
+    assert faults(text) == [None]
+
+
 def test_a_macron_is_a_mid_tone_where_tones_are_declared():
     assert values("á ā", "ā", "feature tone { H: á; M: ā }")["long"] == "-"
 
@@ -240,7 +251,7 @@ GAP = ipa("t n l a") + "scale sonority: obstruent < nasal\ngen { parse σ as (C)
         "coda x just before an (onset higher in sonority than x)",
         "C x, once per C y after x where y is differing in sonority from x",
         "[sonority>1] coda",
-        "sequence C C disagreeing in sonority",
+        "sequence C nasal disagreeing in sonority",
     ],
 )
 def test_a_gap_in_a_scale_is_named(body):
@@ -252,3 +263,9 @@ def test_a_gap_in_a_scale_is_named(body):
 @pytest.mark.parametrize("body", ["obstruent x just before a (nasal higher in sonority than x)", "[sonority>1] nasal"])
 def test_a_scale_need_not_cover_what_is_not_compared(body):
     assert compiled(f"{GAP}constraint C: mark every {body}").tableaux.marks.max() == 0
+
+
+def test_a_line_restores_what_the_chart_once_had():
+    assert members("a o e", "[+back]") == "a o"
+    for declarations in (ipa("a = a [-back] o e"), ipa("a o e") + "feature back { o }"):
+        assert marks(declarations, "", ": mark every [+back]", "/aoe/") == {"aoe": 1}
