@@ -11,8 +11,8 @@ from benchmarks.inputs import FOOTING, saved
 from benchmarks.measure import OTDSL, agree, run, timed
 from benchmarks.report import Bound, Finding, Jobs, Race
 from otdsl.api.load import load_analysis
-from otdsl.compiler.grammar import Budget
-from otdsl.compiler.tabulate import candidates_of, marks_of
+from otdsl.engines.enumeration.engine import Enumeration
+from otdsl.engines.protocol import Budget
 
 SEGMENTAL = """alphabet ipa { p b t d k ɡ s z m n l r ʔ a e i o u }
 constraint ONSET:    mark every σ without an onset
@@ -39,10 +39,8 @@ def stress_candidates(syllables: int) -> int:
 def stress_system(repeats: int = 40) -> Iterator[Finding]:
     """GEN and marks for 62 inputs, beside Praat's built-in generator of the same system."""
     one, many = (praat.run_script(praat.METRICS * count, seconds=1) for count in (1, 1 + repeats))
-    compiled, budget = load_analysis(saved(inputs.STRESS_SYSTEM)).compiled, Budget()
-    assert compiled
-    grammar, words = compiled.grammar, compiled.grammar.scope.lexicon.arrays
-    marks, ours = timed(lambda: marks_of(grammar, candidates_of(grammar, words(grammar.inputs), budget), budget))
+    grammar = load_analysis(saved(inputs.STRESS_SYSTEM)).run.grammar
+    marks, ours = timed(lambda: Enumeration(grammar, Budget()).candidates(grammar.inputs).tableaux.marks)
     praat.run_script(f'{praat.METRICS}Save as text file: "metrics.OTGrammar"')
     theirs = load_analysis("metrics.OTGrammar").tableaux.marks
     for axis, what in enumerate(("constraint", "candidate")):

@@ -9,12 +9,12 @@ from pathlib import Path
 
 import numpy as np
 
-from otdsl.analysis import Analysis
 from otdsl.api.compile import compile
 from otdsl.api.load import load_analysis
 from otdsl.arrays import Indices
 from otdsl.grammar.models import Ranking
 from otdsl.models.probabilities import winners
+from otdsl.run.analysis import Analysis
 from otdsl.tableaux import Constraint, Tableaux, TypedLabels, observe
 
 GRAMMARS = Path(__file__).resolve().parent.parent / "grammars"

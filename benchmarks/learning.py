@@ -12,12 +12,12 @@ from benchmarks import inputs
 from benchmarks import praat_peer as praat
 from benchmarks.measure import OTDSL, Ran, Skipped, agree, run, timed, within
 from benchmarks.report import Bound, Finding, Growth, Jobs, Race
-from otdsl.analysis import Analysis
 from otdsl.api.learn import learn
 from otdsl.arrays import Floats
 from otdsl.grammar.models import Framework, Values
 from otdsl.learn.jobs.running import cores
 from otdsl.models.probabilities import probabilities
+from otdsl.run.analysis import Analysis
 from otdsl.tableaux import Tableaux
 
 WORDS = 1_000_000

@@ -11,13 +11,13 @@ from benchmarks import inputs, plain
 from benchmarks.inputs import CORPUS
 from benchmarks.measure import OTDSL, Ran, agree, run, timed, within
 from benchmarks.report import Finding, Jobs, Race
-from otdsl.analysis import Analysis
 from otdsl.api.learn import learn
 from otdsl.api.load import load_analysis
 from otdsl.grammar.models import Ranking
 from otdsl.learn.maxent.blas import one_thread
 from otdsl.learn.maxent.run import MaxEntRun
 from otdsl.logic.typology.factorial import factorial_typology
+from otdsl.run.analysis import Analysis
 
 
 def _commands(path: Path, job: str, *arguments: str, status: int = 0) -> tuple[Any, float, tuple[Ran, Ran]]:

@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.measure import Ran, Skipped, run
-from otdsl.analysis import Analysis
 from otdsl.arrays import Floats
 from otdsl.formats.praat_out import write_praat
 from otdsl.grammar.models import Values
+from otdsl.run.analysis import Analysis
 
 PROGRAM = shutil.which("praat_nogui") or shutil.which("praat")
 METRICS = 'Create metrics grammar: "Equal", "FtNonfinal", "no", "no", "no", "Nonfinal", "yes", "no", "no"\n'

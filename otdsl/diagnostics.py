@@ -44,6 +44,10 @@ class Span(NamedTuple):
     def to(self, other: "Span") -> "Span":
         return Span(self.source, self.start, other.end)
 
+    def holds(self, other: "Span") -> bool:
+        """Whether the other begins in this one, or at its end."""
+        return other.source is self.source and self.start <= other.start <= self.end
+
     def part(self, start: int, end: int) -> "Span":
         return Span(self.source, min(self.start + start, self.end), min(self.start + end, self.end))
 

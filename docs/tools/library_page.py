@@ -6,11 +6,11 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from otdsl.compiler.con import doc_comment
-from otdsl.compiler.grammar import Budget
+from otdsl.api.compiling import compile_file
 from otdsl.compiler.sources import library_file
-from otdsl.compiler.tabulate import compile_file
+from otdsl.engines.protocol import Budget
 from otdsl.syntax import tree
+from otdsl.syntax.words import doc_comment
 from otdsl.tableaux import Constraint
 
 ROOT = Path(__file__).parents[2]
@@ -62,12 +62,12 @@ def constraints(library: str) -> list[tree.Constraint]:
 def _trials() -> list[Trial]:
     found: dict[tuple[Path, int, int], Trial] = {}
     for path in TABLES:
-        compiled = compile_file(path, Budget()).compiled
-        assert compiled
-        grammar = compiled.grammar
+        run = compile_file(path, Budget()).run
+        assert run
+        grammar = run.grammar
         for row in grammar.rows:
-            for column, mark in row.marks.items():
-                empty = Trial(grammar.members[column].constraint, grammar.inputs[row.output.tableau].label, {})
+            for column, mark in row.marks:
+                empty = Trial(grammar.constraints[column].heading, grammar.inputs[row.output.tableau].label, {})
                 found.setdefault((path, row.output.tableau, column), empty).marks[row.output.text] = mark
     return list(found.values())
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from otdsl.analysis import Analysis
 from otdsl.api.result import Result
 from otdsl.diagnostics import Diagnostic
+from otdsl.run.analysis import Analysis
 from otdsl.saving import check_place, is_stream, write_files
 
 if TYPE_CHECKING:

@@ -2,31 +2,30 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from graphlib import TopologicalSorter
+from itertools import islice
 from typing import Any
 
-from otdsl.api.derive import derive
 from otdsl.api.eval import MOST_LISTED, Shown, tableau_json, tidy
-from otdsl.compiler.derivations import Pass
-from otdsl.compiler.expectations import verdicts
 from otdsl.diagnostics import warning
 from otdsl.render.results.eval_screen import EvalScreen
 from otdsl.render.tableau.builder import TableauBuilder
 from otdsl.render.tableau.layout import WRONG, Layout
 from otdsl.render.tables import Grid
+from otdsl.run.derivations import Pass, derive_to_the_end
+from otdsl.run.expectations import verdicts
 from otdsl.tableaux import Tableaux
+from otdsl.wording import first_few
 
 MOST_PATHS = 8
 
 
 class Derived(Shown):
+    """The result of `eval` on a serial grammar: a tableau for each pass."""
+
     def __post_init__(self) -> None:
         super().__post_init__()
-        # In this order, a pass's `onward` indexes the list.
-        self.passes = derive(self.analysis, self.selected)
-        self.steps: dict[int, list[int]] = {}
-        for index, step in enumerate(self.passes):
-            self.steps.setdefault(step.origin, []).append(index)
+        origins = list(dict.fromkeys(map(int, self.selected)))
+        self.derivations = dict(zip(origins, derive_to_the_end(self.analysis, origins), strict=True))
         self._builders: dict[Tableaux, TableauBuilder] = {}
         if self.builder.stochastic:
             message = "a derivation follows only the best candidates of each pass, and so do the predictions"
@@ -40,11 +39,10 @@ class Derived(Shown):
 
     def _outputs(self, origin: int) -> dict[str, float]:
         """Pass each step's chance on to its winners. The order within a stratum is drawn afresh at each step."""
-        steps, found = self.steps[origin], dict[str, float]()
-        chances = dict.fromkeys(steps, 0.0) | {steps[0]: 1.0}
-        graph = {index: set(self.passes[index].onward) - {index} for index in steps}
-        for index in reversed(list(TopologicalSorter(graph).static_order())):
-            step = self.passes[index]
+        derivation, found = self.derivations[origin], dict[str, float]()
+        chances = [1.0] + [0.0] * (len(derivation.passes) - 1)
+        for index in reversed(derivation.later_first()):
+            step = derivation.passes[index]
             shares = self._builder(step).probabilities[list(step.winners)]
             shares = (chances[index] * shares / shares.sum()).tolist()
             for winner, onward, share in zip(step.winners, step.onward, shares, strict=True):
@@ -60,10 +58,10 @@ class Derived(Shown):
         return {self.keys[t]: self._outputs(t) for t in self.selected}
 
     def _paths(self, origin: int) -> Iterator[list[str]]:
-        pending = [(self.steps[origin][0], list[str]())]
+        pending = [(0, list[str]())]
         while pending:
             index, before = pending.pop()
-            step = self.passes[index]
+            step = self.derivations[origin].passes[index]
             for onward, winner in reversed(dict(zip(step.onward, step.winners, strict=True)).items()):
                 form = f"[{step.tableaux.labels.overt(winner)}]"
                 if onward == index:
@@ -73,16 +71,21 @@ class Derived(Shown):
 
     def layouts(self, which: Sequence[int]) -> list[Layout]:
         layouts = []
-        for index in (index for origin in which for index in self.steps[origin]):
-            step = self.passes[index]
-            builder, t = self._builder(step), step.tableau
-            shown = builder.shown(t, self.all_candidates)
-            if self.comparative:
-                layout = builder.comparative([t], [shown], self.constraints)
-            else:
-                layout = builder.layout(t, shown, self.constraints)
-            end = ": convergence" if step.converged else ": one branch converges" if index in step.onward else ""
-            layouts.append(layout._replace(caption=f"{self.keys[step.origin]}, step {step.number}{end}"))
+        for origin in which:
+            derivation = self.derivations[origin]
+            for index, step in enumerate(derivation.passes):
+                builder, t = self._builder(step), step.tableau
+                shown = builder.shown(t, self.all_candidates)
+                if self.comparative:
+                    layout = builder.comparative([t], [shown], self.constraints)
+                else:
+                    layout = builder.layout(t, shown, self.constraints)
+                caption = f"{self.keys[origin]}, step {step.number}"
+                if derivation.converged(index):
+                    caption += ": convergence"
+                elif index in derivation.endings:
+                    caption += ": one branch converges"
+                layouts.append(layout._replace(caption=caption))
         return layouts
 
     @cached_property
@@ -90,7 +93,7 @@ class Derived(Shown):
         """For each selected input that has `expect` lines, what is wrong with those that fail."""
         found: dict[int, list[str]] = {}
         for each in verdicts(self.analysis):
-            if each.line.tableau in self.steps:
+            if each.line.tableau in self.derivations:
                 found.setdefault(each.line.tableau, []).extend(filter(None, [each.fault]))
         return found
 
@@ -98,20 +101,20 @@ class Derived(Shown):
         first, rows = sorted(self.selected, key=lambda t: not self._faults.get(t)), []
         listed = first if self.all_inputs else first[:MOST_LISTED]
         for t in listed:
-            paths = [" → ".join(path) for _, path in zip(range(MOST_PATHS + 1), self._paths(t), strict=False)]
-            paths[MOST_PATHS:] = ["and other branches"] * (len(paths) > MOST_PATHS)
-            rows.append([WRONG * bool(self._faults.get(t)), self.keys[t], paths[0]])
+            paths = [" → ".join(path) for path in islice(self._paths(t), MOST_PATHS + 1)]
+            paths = first_few(paths, MOST_PATHS, "and other branches")
+            rows.append([WRONG if self._faults.get(t) else "", self.keys[t], paths[0]])
             rows += [["", "", path] for path in paths[1:]]
             rows += [["", "", f"not as expected: {fault}"] for fault in self._faults.get(t, ())]
-        note = f"{len(listed):,} of {len(first):,} inputs." * (len(listed) < len(first))
+        note = f"{len(listed):,} of {len(first):,} inputs." if len(listed) < len(first) else ""
         return self._screen(first)._replace(grid=Grid(["", "input", "derivation"], rows, note))
 
     def _tableaux(self, every: bool) -> list[dict[str, Any]]:
         return [
-            {"origin": self.keys[t], "step": step.number, "converged": step.converged}
+            {"origin": self.keys[t], "step": step.number, "converged": self.derivations[t].converged(index)}
             | tableau_json(self._builder(step), step.tableau, every)
             for t in self.selected
-            for step in map(self.passes.__getitem__, self.steps[t])
+            for index, step in enumerate(self.derivations[t].passes)
         ]
 
     def content(self) -> dict[str, Any]:

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from otdsl.analysis import Analysis
 from otdsl.api.outputs import select_output
 from otdsl.api.result import Result
 from otdsl.arrays import Indices
@@ -25,6 +24,7 @@ from otdsl.render.tableau.layout import Layout
 from otdsl.render.tableau.notes import legend
 from otdsl.render.tableau.overview import by_interest, describe, overview, verdict
 from otdsl.render.tableau.row_selection import by_merit
+from otdsl.run.analysis import Analysis
 from otdsl.saving import check_place, write_file
 from otdsl.tableaux import find_constraint
 

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from otdsl.analysis import Analysis
 from otdsl.api.result import Result
 from otdsl.arrays import offsets_of
 from otdsl.diagnostics import error, unknown
@@ -19,6 +18,7 @@ from otdsl.render.backends import paper
 from otdsl.render.diagrams.hasse import Diagram, diagram_of, write_dot
 from otdsl.render.plots import figure as pictures
 from otdsl.render.results import arguments as words
+from otdsl.run.analysis import Analysis
 from otdsl.saving import write_file
 from otdsl.syntax.shell import shell_word
 from otdsl.tableaux import Observations, Tableaux

@@ -4,16 +4,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from otdsl.analysis import Analysis
 from otdsl.api.inputs import select_input
 from otdsl.api.learned import Learned
 from otdsl.api.outputs import select_output
-from otdsl.compiler.items import Datum
-from otdsl.compiler.tabulate import tabulate
+from otdsl.compiler.data.queries import read_output
 from otdsl.diagnostics import error
+from otdsl.grammar.data import Data, Datum
 from otdsl.grammar.models import Ranking
 from otdsl.learn.cloning.lexical_lists import list_words
 from otdsl.models.ranking import ranking_winners
+from otdsl.run.analysis import Analysis
+from otdsl.run.tabulate import tabulate
 from otdsl.tableaux import Observations, Tableaux, observe
 
 
@@ -36,11 +37,10 @@ def hear(learned: Learned, input: str, output: str) -> Learned:
 
 def _word(analysis: Analysis, input: str, output: str) -> tuple[Tableaux, Observations]:
     analysis, (tableau, *_) = select_input(analysis, input)
-    compiled = analysis.compiled
-    if compiled is None or compiled.grammar.items.typed:
+    run = analysis.run
+    if run is None or run.grammar.typed:
         heard = np.array(select_output(analysis, tableau, output)[:1])
         return analysis.tableaux, observe(analysis.tableaux, heard, np.ones(1))
-    grammar = compiled.grammar
-    datum = Datum(grammar.items.given(0, output), 1.0)
-    alone = tabulate(grammar.only([grammar.inputs[tableau]])._replace(data=[datum]), compiled.budget)
+    datum = Datum(read_output(run.grammar, 0, output), 1.0)
+    alone = tabulate(run.grammar.only([run.grammar.inputs[tableau]], [Data((datum,))]), run.budget)
     return alone.tableaux, alone.observations

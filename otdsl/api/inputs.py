@@ -1,16 +1,15 @@
 """Finding the tableau of an input that the user names, or making it."""
 
-from otdsl.analysis import Analysis
-from otdsl.diagnostics import OtdslError, unknown
+from otdsl.diagnostics import unknown
 from otdsl.formats.typed import numbered
+from otdsl.run.analysis import Analysis
 from otdsl.syntax.names import normal
-from otdsl.syntax.parser import whole
 
 
 def select_input(analysis: Analysis, text: str) -> tuple[Analysis, list[int]]:
     """Return the analysis to use, which is a new one if the file does not list the input, and its tableaux there."""
-    labels, compiled = analysis.tableaux.inputs, analysis.compiled
-    if compiled is None or compiled.grammar.items.typed:
+    labels, run = analysis.tableaux.inputs, analysis.run
+    if run is None or run.grammar.typed:
         for key in (str, lambda label: normal(label).strip().strip('/"')):
             if found := [index for index, label in enumerate(labels) if key(label) == key(text)]:
                 return analysis, found
@@ -19,22 +18,11 @@ def select_input(analysis: Analysis, text: str) -> tuple[Analysis, list[int]]:
         if text in keys:
             return analysis, [keys.index(text)]
         raise unknown("input", text, labels)
-    from otdsl.compiler.morphemes import check_morphemes
-    from otdsl.compiler.problems import Problems
-    from otdsl.compiler.tabulate import tabulate
-    from otdsl.compiler.typed_tableaux import written_input
+    from otdsl.compiler.data.queries import check_new_input, read_input
+    from otdsl.run.tabulate import tabulate
 
-    grammar, span = compiled.grammar, whole("INPUT", text)
-    problems = Problems()
-    problems.allowed = grammar.scope.problems.allowed
-    try:
-        wanted = grammar.scope.lexicon.input(written_input(text, span, grammar.items))
-    except OtdslError as problem:
-        if not problem.diagnostics:
-            raise unknown("input", text, labels, span) from None
-        raise
+    wanted = read_input(run.grammar, text)
     if wanted.label in labels:
         return analysis, [labels.index(wanted.label)]
-    check_morphemes(grammar, [wanted], problems)
-    problems.stop_if_failed()
-    return tabulate(grammar.only([wanted]), compiled.budget)._replace(warnings=analysis.warnings), [0]
+    check_new_input(run.grammar, wanted)
+    return tabulate(run.grammar.only([wanted]), run.budget)._replace(warnings=analysis.warnings), [0]

@@ -3,22 +3,22 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from otdsl.analysis import Analysis
 from otdsl.api.learned import Learned
 from otdsl.diagnostics import Diagnostic, OtdslError, error, warning
 from otdsl.learn.choose import choose_learner
 from otdsl.learn.classes import guessed_classes
 from otdsl.learn.jobs.running import Job, Progress, run_on_threads, split_groups
 from otdsl.learn.registry import find_learner, options_of, read_settings, read_values
-from otdsl.learn.settings import text_of
 from otdsl.learn.shared_options import GROUP, RUNS
 from otdsl.learn.uninformative import find_uninformative
+from otdsl.run.analysis import Analysis
 from otdsl.syntax.tree import Learn, Setting
+from otdsl.syntax.words import text_of
 
 Given = Mapping[str, object] | Iterable[str] | str
 
 
-class Plan(NamedTuple):
+class LearningPlan(NamedTuple):
     """A job that has been checked and has not run."""
 
     analysis: Analysis
@@ -128,7 +128,7 @@ def plan_learning(
     settings: Given = (),
     runs: int | None = None,
     seed: int | None = None,
-) -> Plan:
+) -> LearningPlan:
     tableaux, block, reason = analysis.tableaux, analysis.learning, None
     if learner is not None:
         options_of(learner)
@@ -148,11 +148,11 @@ def plan_learning(
     notes += _uninformative(analysis)
     if job.repeats < first[RUNS]:
         notes.append(warning("one-run", f"{learner} draws no random numbers, so it runs only once"))
-    return Plan(analysis, job, reason, (*analysis.warnings, *notes, *_without_effect(job)))
+    return LearningPlan(analysis, job, reason, (*analysis.warnings, *notes, *_without_effect(job)))
 
 
 def carry_out(
-    plan: Plan, workers: int | None = None, scheduler: str | None = None, progress: Progress = lambda done: None
+    plan: LearningPlan, workers: int | None = None, scheduler: str | None = None, progress: Progress = lambda done: None
 ) -> Learned:
     if scheduler is None:
         fits = run_on_threads(plan.job, workers, progress)

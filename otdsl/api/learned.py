@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from otdsl.analysis import Analysis
 from otdsl.api.result import Result
 from otdsl.diagnostics import Diagnostic, error
 from otdsl.grammar.models import Model
@@ -13,6 +12,7 @@ from otdsl.learn.base import Fit, Run
 from otdsl.learn.gradual.run import GradualRun
 from otdsl.learn.jobs.summary import best_run, fit_label
 from otdsl.learn.shared_options import SEED
+from otdsl.run.analysis import Analysis
 from otdsl.saving import write_file
 from otdsl.version import __version__
 
@@ -56,8 +56,8 @@ class Learned(Result):
         self.analysis, self.fits, self.learner = analysis, fits, fits[0].learner
         self.reason = reason  # why this learner, where the user named none
         told = {warning.code for warning in warnings}  # the compiler may have said it already
-        if analysis.compiled and isinstance(fits[0].runs[0], GradualRun):  # the story tells what the file allows
-            told |= {code for code, names in analysis.compiled.grammar.scope.problems.allowed.items() if "" in names}
+        if analysis.run and isinstance(fits[0].runs[0], GradualRun):  # the result itself tells what the file allows
+            told |= {code for code, name in analysis.run.grammar.allowed if not name}
         self.diagnostics = (*warnings, *(note for note in _notes(fits) if note.code not in told))
 
     @property

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from otdsl.analysis import Analysis
 from otdsl.diagnostics import error
+from otdsl.run.analysis import Analysis
 
 # The learners square sums of counts, and divide by them.
 MOST_TOKENS, FEWEST_TOKENS = 1e100, 1e-100
@@ -24,8 +24,8 @@ def load_analysis(
 
         others = (Path(other) if other else None for other in (apriori, data))
         return usable(read_tables(path, faithfulness=faithfulness, apriori=next(others), data=next(others)))
-    from otdsl.compiler.grammar import Budget
-    from otdsl.compiler.tabulate import compile_file
+    from otdsl.api.compiling import compile_file
+    from otdsl.engines.protocol import Budget
 
     for flag, given, statement in (
         ("--faithfulness", faithfulness, "faithfulness constraint NAME: …"),

@@ -1,13 +1,13 @@
 """Finding the candidates that the user names."""
 
-from otdsl.analysis import Analysis
 from otdsl.diagnostics import OtdslError, unknown
+from otdsl.run.analysis import Analysis
 from otdsl.syntax.names import normal, unbracketed
 
 
 def select_output(analysis: Analysis, tableau: int, text: str) -> list[int]:
     """Return the candidates that are written or that sound like this. Any spelling that a file may use will do."""
-    tableaux, compiled, text = analysis.tableaux, analysis.compiled, text.strip()
+    tableaux, run, text = analysis.tableaux, analysis.run, text.strip()
     rows = range(*tableaux.rows(tableau).indices(len(tableaux.marks)))
     bare = unbracketed(text)
     for label in (tableaux.labels.form, tableaux.labels.overt):
@@ -15,12 +15,12 @@ def select_output(analysis: Analysis, tableau: int, text: str) -> list[int]:
         for wanted in map(normal, (text, bare)):
             if wanted in labels:
                 return [row for row, known in zip(rows, labels, strict=True) if known == wanted]
-    if compiled is None or compiled.candidates is None:
+    if run is None or run.candidates is None:
         raise unknown("candidate", text, map(tableaux.labels.form, rows))
-    from otdsl.compiler.matching import matches_in
-    from otdsl.compiler.unreachable import why_unreachable
+    from otdsl.compiler.data.queries import read_output
+    from otdsl.run.unreachable import why_unreachable
 
-    typed = compiled.grammar.items.given(tableau, bare)
-    if matches := matches_in(compiled, tableaux, typed):
-        return matches
-    raise OtdslError(why_unreachable(compiled, typed))
+    typed = read_output(run.grammar, tableau, bare)
+    if matches := run.candidates.parses([typed])[0].tolist():
+        return list(matches)
+    raise OtdslError(why_unreachable(run.grammar, run.budget, typed))

@@ -10,11 +10,11 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 
-from otdsl.analysis import Analysis
 from otdsl.api.learned import Learned
 from otdsl.files import read_bytes, read_content
 from otdsl.formats.praat_text import is_praat
 from otdsl.learn.shared_options import SEED
+from otdsl.run.analysis import Analysis
 from otdsl.saving import is_stream
 from otdsl.syntax.names import STRING, quote, unquote_path
 from otdsl.syntax.shell import shell_command
@@ -65,16 +65,16 @@ class Recipe:
     def copies(self) -> Iterator[Copy]:
         for path, content in self._contents.items():
             data = read_bytes(path)
-            grammar = bool(self.analysis.compiled) and (path == self.paths[0] or path.suffix == ".ot")
+            grammar = bool(self.analysis.run) and (path == self.paths[0] or path.suffix == ".ot")
             text = None
             if isinstance(content, str) and len(content) <= (LONGEST_GRAMMAR if grammar else LONGEST_TABLE):
                 text = self._grammar(content) if grammar else content
             yield Copy(self._short(path), len(data), hashlib.sha256(data).hexdigest(), text)
 
     def _reading(self) -> Iterator[str]:
-        if compiled := self.analysis.compiled:
-            if compiled.budget.candidates > type(compiled.budget)().candidates:
-                yield from ("--max-candidates", str(compiled.budget.candidates))
+        if run := self.analysis.run:
+            if run.budget.candidates > type(run.budget)().candidates:
+                yield from ("--max-candidates", str(run.budget.candidates))
             return
         constraints = self.analysis.tableaux.constraints
         if not any(constraint.guessed for constraint in constraints):

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from otdsl.analysis import Analysis
 from otdsl.api.explain import explain
 from otdsl.api.learned import Learned
 from otdsl.api.repeat import Recipe
@@ -12,6 +11,7 @@ from otdsl.learn.base import Fit
 from otdsl.render.diagrams.hasse import Diagram
 from otdsl.render.learners.job import MAX_DESCRIBED
 from otdsl.render.results.report import page
+from otdsl.run.analysis import Analysis
 from otdsl.saving import check_place, write_file
 
 

@@ -1,10 +1,11 @@
 """The Python API: an analysis with each command as a method."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from otdsl.analysis import Analysis
 from otdsl.api.compile import compile
+from otdsl.api.compiling import compile_source
 from otdsl.api.eval import evaluate
 from otdsl.api.explain import explain
 from otdsl.api.learn import learn
@@ -14,9 +15,9 @@ from otdsl.api.new import bundled_path
 from otdsl.api.test import Tested, check_expectations
 from otdsl.api.typology import typology
 from otdsl.api.why import why
-from otdsl.compiler.grammar import Budget
-from otdsl.compiler.tabulate import compile_source
 from otdsl.diagnostics import Source, error
+from otdsl.engines.protocol import Budget
+from otdsl.run.analysis import Analysis
 
 
 class Study(Analysis):
@@ -41,8 +42,8 @@ class Study(Analysis):
             raise error("no-model", "this result has no grammar")
         if learned.analysis.tableaux.names != self.tableaux.names:
             raise error("usage", "that grammar was learned with other constraints, or in another order")
-        compiled = self.compiled and self.compiled._replace(grammar=self.compiled.grammar._replace(model=learned.model))
-        return self._replace(model=learned.model, compiled=compiled)
+        run = self.run and self.run._replace(grammar=replace(self.run.grammar, model=learned.model))
+        return self._replace(model=learned.model, run=run)
 
     def __repr__(self) -> str:
         return repr(self.compile())

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from otdsl.analysis import Analysis
 from otdsl.api.result import Result
-from otdsl.compiler import widening
-from otdsl.compiler.expectations import Verdict, verdicts
 from otdsl.diagnostics import Diagnostic, error
+from otdsl.run import widening
+from otdsl.run.analysis import Analysis
+from otdsl.run.expectations import Verdict, verdicts
 from otdsl.syntax.layout import blank
 from otdsl.wording import bracketed_forms, counted
 
@@ -29,8 +29,8 @@ class Checked(NamedTuple):
     @property
     def widened(self) -> bool:
         """Whether any bound was raised."""
-        compiled = self.analysis.compiled
-        return self.shifts is not None and compiled is not None and bool(widening.bounds(compiled))
+        run = self.analysis.run
+        return self.shifts is not None and run is not None and widening.has_bounds(run.grammar)
 
 
 class Tested(Result):

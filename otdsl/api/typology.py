@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from otdsl.analysis import Analysis
 from otdsl.api.result import Result
 from otdsl.diagnostics import error, unknown, warning
 from otdsl.formats.spreadsheet import write_cell
 from otdsl.formats.typed import numbered
 from otdsl.logic.erc.fred import erc_json
 from otdsl.render.results.typology import TypologyText, conditions_texts, output_text
+from otdsl.run.analysis import Analysis
 from otdsl.saving import is_stream, write_file
 
 if TYPE_CHECKING:

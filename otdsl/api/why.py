@@ -7,17 +7,13 @@ import numpy as np
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from otdsl.analysis import Analysis
 from otdsl.api.inputs import select_input
 from otdsl.api.outputs import select_output
 from otdsl.api.result import Result
-from otdsl.compiler.expectations import matches_in_pass
-from otdsl.compiler.items import Output
-from otdsl.compiler.loci import Locus, loci
-from otdsl.compiler.matching import matches_in
-from otdsl.compiler.unreachable import why_unreachable
+from otdsl.compiler.data.queries import read_output
 from otdsl.diagnostics import Diagnostic, error
-from otdsl.forms.candidates import Candidates
+from otdsl.engines.protocol import CandidateSet, Locus
+from otdsl.grammar.data import Output
 from otdsl.grammar.models import Values
 from otdsl.logic.arguments.bounding_rivals import Bounding, bounding_rivals
 from otdsl.logic.bounding import contenders
@@ -26,6 +22,10 @@ from otdsl.render.numbers import chance, figure
 from otdsl.render.tableau.builder import TableauBuilder
 from otdsl.render.tableau.layout import Layout
 from otdsl.render.tableau.row_selection import by_merit
+from otdsl.run.analysis import Analysis
+from otdsl.run.derivations import derive_to_the_end
+from otdsl.run.expectations import matches_in_pass
+from otdsl.run.unreachable import why_unreachable
 from otdsl.syntax.names import write_name
 from otdsl.tableaux import Tableaux
 from otdsl.wording import bracketed_forms
@@ -67,36 +67,34 @@ class Explanation(Result):
 
 def why(analysis: Analysis, input: str, output: str) -> Explanation:
     analysis, (tableau, *others) = select_input(analysis, input)
-    given, compiled, text = analysis.tableaux.inputs[tableau], analysis.compiled, output.strip()
+    given, run, text = analysis.tableaux.inputs[tableau], analysis.run, output.strip()
     if others:
         hint = f'name one, as in "{given} (1)"'
         raise error("duplicate", f"{len(others) + 1} tableaux are called {given}", hint=hint)
-    if compiled is None or compiled.candidates is None:
+    if run is None or run.candidates is None:
         found = _compared(analysis, analysis.tableaux, tableau, select_output(analysis, tableau, text), None)
     else:
-        typed = compiled.grammar.items.given(tableau, text)
+        typed = read_output(run.grammar, tableau, text)
         text = typed.text
         if analysis.serial:
             found = _serial(analysis, tableau, typed)
-        elif matches := matches_in(compiled, analysis.tableaux, typed):
-            found = _compared(analysis, analysis.tableaux, tableau, matches, compiled.candidates)
+        elif matches := run.candidates.parses([typed])[0].tolist():
+            found = _compared(analysis, analysis.tableaux, tableau, matches, run.candidates)
         else:
-            reason = why_unreachable(compiled, typed)
+            reason = why_unreachable(run.grammar, run.budget, typed)
             sentences = [f"[{text}] is not a candidate for {given}: {reason.label or reason.message}."]
-            found = Explanation(given, text, "not generated", sentences + [f"Hint: {reason.hint}"] * bool(reason.hint))
+            if reason.hint:
+                sentences.append(f"Hint: {reason.hint}")
+            found = Explanation(given, text, "not generated", sentences)
     found.diagnostics = analysis.warnings
     return found
 
 
 def _serial(analysis: Analysis, tableau: int, typed: Output) -> Explanation:
-    from otdsl.api.derive import derive
-
-    assert analysis.compiled
-    passes, given = derive(analysis, [tableau]), analysis.tableaux.inputs[tableau]
-    chances = [(step, fits) for step in passes if (fits := matches_in_pass(analysis.compiled, step, typed))]
+    (derivation,), given = derive_to_the_end(analysis, [tableau]), analysis.tableaux.inputs[tableau]
+    chances = [(step, fits) for step in derivation.passes if (fits := matches_in_pass(step, typed))]
     if not chances:
-        ends = ((step, step.winners[step.onward.index(n)]) for n, step in enumerate(passes) if n in step.onward)
-        path = bracketed_forms(list(dict.fromkeys(step.tableaux.labels.overt(winner) for step, winner in ends)))
+        path = bracketed_forms(derivation.outputs)
         sentence = f"[{typed.text}] is never a candidate for {given}: it is more than one step from every pass's input."
         return Explanation(given, typed.text, "not generated", [sentence, f"The derivation ends in {path}."])
     # The last chance is the one that settles it: there the form converges, or is left behind for good.
@@ -107,7 +105,7 @@ def _serial(analysis: Analysis, tableau: int, typed: Output) -> Explanation:
 
 
 def _compared(
-    analysis: Analysis, tableaux: Tableaux, tableau: int, matches: list[int], candidates: Candidates | None
+    analysis: Analysis, tableaux: Tableaux, tableau: int, matches: list[int], candidates: CandidateSet | None
 ) -> Explanation:
     model, given, name = analysis.model, tableaux.inputs[tableau], tableaux.labels.form
     builder = TableauBuilder(tableaux, model, among=[tableau])
@@ -135,13 +133,11 @@ def _compared(
         found.sentences.append(f"{len(readings):,} candidates match this form, and this is the best of them.")
     shown = dict.fromkeys([*winners[:3], best, *_bounding(found, tableaux, hopeful, best not in winners)])
     found.layout = builder.layout(tableau, list(shown))
-    if candidates and analysis.compiled:
-        grammar = analysis.compiled.grammar
+    if candidates:
         for candidate in dict.fromkeys([best, *winners[:1]]):
             for index in dict.fromkeys(builder.order.sources[k] for k in builder.order.columns):
-                constraint, evaluator = grammar.members[index]
-                places = loci(evaluator, candidates, candidate, grammar.scope.lexicon.notation) if evaluator else []
-                found.places += [(name(candidate), constraint.name, locus) for locus in places]
+                constraint = tableaux.constraints[index].name
+                found.places += [(name(candidate), constraint, locus) for locus in candidates.loci(index, candidate)]
     return found
 
 

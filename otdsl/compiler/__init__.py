@@ -1,1 +1,1 @@
-"""From a tree to a checked grammar, and from a grammar to its tableaux."""
+"""From a syntax tree to a checked `Grammar`. Nothing here makes a candidate."""

@@ -1,44 +1,60 @@
 """From a file to a `Grammar`: every check that needs no candidates."""
 
-from otdsl.compiler.con import Con, arguments
-from otdsl.compiler.descriptions import Describer
-from otdsl.compiler.grammar import Grammar
-from otdsl.compiler.inventory import build_alphabet
-from otdsl.compiler.items import Datum, Items
-from otdsl.compiler.lexicon import Lexicon
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from otdsl.compiler.alphabets.inventory import build_alphabet
+from otdsl.compiler.con import Con
+from otdsl.compiler.data.lexicon import LexiconReader
+from otdsl.compiler.data.lines import LineReader
+from otdsl.compiler.data.namesakes import check_morphemes
+from otdsl.compiler.data.typed_tableaux import read_tableau
+from otdsl.compiler.descriptions.builtins import WORDS, require
+from otdsl.compiler.descriptions.describer import Describer
+from otdsl.compiler.gen import GenCompiler, all_steps, has_moras
 from otdsl.compiler.models import Names, fixed_rankings, stated_model
-from otdsl.compiler.morphemes import check_morphemes
-from otdsl.compiler.problems import LINTS, Problems
 from otdsl.compiler.scope import Context, Scope
-from otdsl.compiler.sources import Program, Reader, beside, gather, last_of
-from otdsl.compiler.steps import GenCompiler, all_steps, has_moras
-from otdsl.compiler.typed_tableaux import read_tableau
-from otdsl.compiler.words import WORDS, require
+from otdsl.compiler.sources import Program, Reader, gather, last_of
 from otdsl.diagnostics import OtdslError, Source, Span, error, unknown
 from otdsl.files import read_text
 from otdsl.forms.alphabet import Alphabet, fold
-from otdsl.forms.overt import HIDEABLE, as_heard, says_more
 from otdsl.forms.reading import ACCENTS, Notation
+from otdsl.forms.structure import HIDEABLE
+from otdsl.grammar.data import Data, Datum, Line
+from otdsl.grammar.grammar import Grammar, LearnBlock
+from otdsl.grammar.lexicon import Attribute
+from otdsl.problems import LINTS, Problems
 from otdsl.syntax import tree
-from otdsl.syntax.names import ASCII_WORDS, name_key
+from otdsl.syntax.names import ASCII_WORDS, name_key, write_name
+from otdsl.syntax.words import arguments, beside, text_of
 
 OPTIONS = {"acute": ("stress",)}
 
 
-def check(source: Source, problems: Problems, read: Reader = read_text) -> Grammar | None:
+class Checked(NamedTuple):
+    """A grammar, and what the compiler knew on the way to it, which an editor can ask about."""
+
+    grammar: Grammar
+    program: Program
+    scope: Scope
+
+
+def check(source: Source, problems: Problems, read: Reader = read_text) -> Checked | None:
     """Note every problem. Return as much of the grammar as could be built, which must not run if any was an error."""
     program = gather(source, problems, read)
     for allow in program.of(tree.Allow):
         with problems.noting():
             if allow.code.text not in LINTS:
                 raise unknown("warning", allow.code.text, LINTS, allow.code.span)
-            problems.allowed.setdefault(allow.code.text, set()).update([name_key(n.text) for n in allow.names] or [""])
+            names = [name_key(name.text) for name in allow.names] or [""]
+            problems.allowed |= {(allow.code.text, name) for name in names}
     gen = last_of(program.of(tree.Gen), "gen block", problems)
     computed = gen or program.of(tree.Use) or any(isinstance(c.body, tree.Mark) for c in program.of(tree.Constraint))
     typed = bool(program.of(tree.Tableau)) and not computed
     with problems.noting():
         scope = _scope(program, gen, typed, problems)
-        return _grammar(program, scope, gen, typed)
+        return Checked(_grammar(program, scope, gen, typed), program, scope)
     return None
 
 
@@ -49,9 +65,9 @@ def _scope(program: Program, gen: tree.Gen | None, typed: bool, problems: Proble
     if alphabet is None and not typed:
         hint = "begin with `alphabet ipa { p t k a i }`, `alphabet cv` or `alphabet syllables`"
         raise error("no-alphabet", "this file declares no alphabet", Span(program.main.source, 0, 0), hint)
-    alphabet, steps = alphabet or Alphabet((), {}), gen.items if gen else ()
-    links = sum(step.verb == "link" for step in all_steps(steps))
-    notation = Notation(alphabet, False, has_moras(steps) and not alphabet.bare, links)
+    alphabet, steps = alphabet or Alphabet(), gen.items if gen else ()
+    links = [step.verb for step in all_steps(steps)].count(tree.Verb.LINK)
+    notation = Notation(alphabet, bool(program.of(tree.Option)), has_moras(steps) and not alphabet.bare, links)
     if notation.moraic and gen and (long := next((s for s in alphabet.symbols if "ː" in fold(s)), None)):
         raise error(
             "bad-symbol", f"with moras, length is not part of a symbol such as {long}", gen.span, "list it short"
@@ -59,15 +75,18 @@ def _scope(program: Program, gen: tree.Gen | None, typed: bool, problems: Proble
     for option in program.of(tree.Option):
         with problems.noting():
             _check_option(option, alphabet)
-        notation.acute = True
-    lexicon = Lexicon(notation, problems)
+    lexicon = LexiconReader(notation, problems)
     for attribute in program.of(tree.Attribute):
         with problems.noting(defining=attribute.name.span):
             lexicon.declare(attribute)
     for entry in (entry for block in program.of(tree.Lexicon) for entry in block.items):
         with problems.noting(defining=entry.name.span):
             lexicon.enter(entry)
-            if entry.allomorphs[1:] and not problems.is_broken("gen") and "choose" not in [s.verb for s in steps]:
+            if (
+                entry.allomorphs[1:]
+                and not problems.is_broken("gen")
+                and tree.Verb.CHOOSE not in [step.verb for step in steps]
+            ):
                 message = f"{entry.name.text} has allomorphs, but GEN does not choose among them"
                 raise error("no-choice", message, entry.name.span, "add `choose allomorphs` to the gen block")
     return Scope(program, lexicon, problems)
@@ -83,8 +102,8 @@ def _check_option(option: tree.Option, alphabet: Alphabet) -> None:
 
 
 def _grammar(program: Program, scope: Scope, gen: tree.Gen | None, typed: bool) -> Grammar:
-    problems = scope.problems
-    steps = GenCompiler(scope, gen).compile()
+    problems, lexicon = scope.problems, scope.lexicon
+    generator = GenCompiler(scope, gen).compile()
     for statement in program.statements:
         with problems.noting():
             _check_definition(statement, scope)
@@ -92,51 +111,60 @@ def _grammar(program: Program, scope: Scope, gen: tree.Gen | None, typed: bool) 
             break
     con = Con(scope)
     con.add_all(program)
-    members = list(con.members.values())
-    names, items = Names([member.constraint for member in members], scope), Items(scope, typed)
-    by_hand = [n for n, member in enumerate(members) if member.evaluator is None and not problems.failed]
-    rows = []
-    # Typed tableaux come first, since other lines name them.
-    for statement in sorted(program.statements, key=lambda s: typed and not isinstance(s, tree.Tableau)):
-        with problems.noting():
-            if isinstance(statement, tree.Tableau):
-                rows += read_tableau(statement, items, names, by_hand)
-            elif isinstance(statement, tree.DataFrom):
-                from otdsl.compiler.word_lists import WordList
-
-                program.files.append(beside(statement.path))
-                WordList(statement, items).read()
-            else:
-                items.add(statement)
-    always, stated = fixed_rankings(program, names), None
+    constraints = tuple(con.members.values())
+    names = Names([constraint.heading for constraint in constraints], scope)
+    by_hand = [n for n, constraint in enumerate(constraints) if constraint.body is None and not problems.failed]
+    reader = _read_lines(program, LineReader(scope, typed), names, by_hand)
+    always, model, model_span = fixed_rankings(program, names), None, None
     with problems.noting():
-        stated = stated_model(program, names, always, items)
+        model, model_span = stated_model(program, names, always, reader) or (None, None)
     learning = last_of(program.of(tree.Learn), "learn block", problems)
-    if learning:
-        from otdsl.learn.registry import check_learning
-
-        found = check_learning(learning, names.constraints)
-        problems.add(*(each for each in found if not (problems.broken and each.code == "unknown-constraint")))
     hidden = _hidden(program, scope)
     grammar = Grammar(
-        program=program,
-        scope=scope,
-        items=items,
-        steps=steps,
-        members=members,
+        notation=lexicon.notation,
+        scales=tuple(sorted(filter(None, scope.built_scales.values()), key=lambda scale: scale.name)),
+        attributes=tuple(Attribute(name, values) for name, values in lexicon.attributes.items()),
+        lexicon=tuple(lexicon.morphemes.values()),
+        gen=generator,
+        constraints=constraints,
         hidden=hidden,
-        inputs=items.inputs,
-        data=_heard(items.data, hidden, problems),
-        expectations=items.expectations,
-        predicted=list(items.predicted),
-        rows=rows,
+        typed=typed,
+        inputs=tuple(reader.inputs),
+        lines=_heard(reader.lines, hidden, problems),
         always=always,
-        model=stated[0] if stated else None,
-        model_span=stated[1] if stated else None,
-        learning=learning,
+        model=model,
+        cloned_forms=tuple(morpheme for morpheme in reader.cloned.values() if not morpheme.declared),
+        learning=_learn_block(learning) if learning else None,
+        allowed=frozenset(problems.allowed),
+        model_span=model_span,
+        syntax=program.main,
+        files=tuple(program.files),
     )
     check_morphemes(grammar, grammar.inputs, problems)
     return grammar
+
+
+def _read_lines(program: Program, reader: LineReader, names: Names, by_hand: Sequence[int]) -> LineReader:
+    statements = program.statements
+    if reader.typed:  # the tableaux come first, since other lines name them
+        statements = sorted(statements, key=lambda statement: not isinstance(statement, tree.Tableau))
+    for statement in statements:
+        with reader.scope.problems.noting():
+            if isinstance(statement, tree.Tableau):
+                reader.lines.append(read_tableau(statement, reader, names, by_hand))
+            elif isinstance(statement, tree.DataFrom):
+                from otdsl.compiler.data.word_lists import WordListReader
+
+                program.files.append(beside(statement.path))
+                reader.lines.append(WordListReader(statement, reader).read())
+            else:
+                reader.add(statement)
+    return reader
+
+
+def _learn_block(statement: tree.Learn) -> LearnBlock:
+    settings = "; ".join(f"{write_name(each.key.text)}: {text_of(each.phrases)}" for each in statement.items)
+    return LearnBlock(f"learn {statement.learner.text} {{ {settings} }}", statement)
 
 
 def _check_definition(statement: tree.Statement, scope: Scope) -> None:
@@ -146,8 +174,8 @@ def _check_definition(statement: tree.Statement, scope: Scope) -> None:
         case tree.Define(name, description):
             if name.text in WORDS or name.text in ASCII_WORDS:
                 raise error("reserved", f"{name.text} is a word of the language", name.span, "choose another name")
-            survey = describer.survey(description, Context())
-            if len(survey.sorts) == 1 and "correspondent" not in survey.marks:
+            sorting = describer.sorting(description, Context())
+            if len(sorting.sorts) == 1 and "correspondent" not in sorting.qualifiers:
                 describer.selection(description, Context())
         case tree.Scale(name):
             if name.text in (*scope.alphabet.features, *scope.lexicon.attributes, "stress"):
@@ -171,15 +199,23 @@ def _hidden(program: Program, scope: Scope) -> frozenset[str]:
     return frozenset(hidden)
 
 
-def _heard(data: list[Datum], hidden: frozenset[str], problems: Problems) -> list[Datum]:
+def _heard(lines: Sequence[Line], hidden: frozenset[str], problems: Problems) -> tuple[Line, ...]:
     """A learner never hears hidden structure, even where the data spell it out."""
-    heard, warned = list(data), False
-    for index, datum in enumerate(data if hidden else ()):
+    warned = False
+
+    def as_heard(datum: Datum) -> Datum:
+        nonlocal warned
         output = datum.output
-        if output.written and (spelled := says_more(output.written, hidden)):
-            heard[index] = datum._replace(output=output._replace(written=as_heard(output.written, hidden)))
-            if not warned:
-                message = f"`hidden {min(spelled)}` hides part of what the data spell out, as in [{output.text}]"
-                problems.warn("unheard", message, output.span, "if learners should get it, remove `hidden`")
-            warned = True
-    return heard
+        if not output.written or not (spelled := output.written.spelled_out(hidden)):
+            return datum
+        if not warned:
+            message = f"`hidden {min(spelled)}` hides part of what the data spell out, as in [{output.text}]"
+            problems.warn("unheard", message, output.span, "if learners should get it, remove `hidden`")
+        warned = True
+        return replace(datum, output=replace(output, written=output.written.without(hidden)))
+
+    if not hidden:
+        return tuple(lines)
+    return tuple(
+        replace(line, data=tuple(map(as_heard, line.data))) if isinstance(line, Data) else line for line in lines
+    )

@@ -1,72 +1,51 @@
 """CON: `constraint`, `schema` and `use`."""
 
 import re
+from collections import Counter
 from collections.abc import Hashable
-from typing import NamedTuple, cast
+from typing import cast
 
-from otdsl.compiler.clauses import clause
-from otdsl.compiler.descriptions import Describer
-from otdsl.compiler.lexicon import inside
+from otdsl.compiler.descriptions.builtins import require, sort_name
+from otdsl.compiler.descriptions.clauses import clause
+from otdsl.compiler.descriptions.describer import Describer
 from otdsl.compiler.scope import Context, Scope, using
 from otdsl.compiler.sources import Program
-from otdsl.compiler.words import FORMS, require, sort_name
-from otdsl.constraints.conditions import All, Variable
-from otdsl.constraints.derived import Conjoined, Indexed, WithBase
-from otdsl.constraints.evaluators import Evaluator, Selection, Tuples
-from otdsl.constraints.frame import Form
-from otdsl.constraints.properties import MorphemeIs
-from otdsl.constraints.relations import Corresponds
-from otdsl.constraints.sequences import Windows
-from otdsl.diagnostics import OtdslError, Span, error
+from otdsl.diagnostics import OtdslError, error
+from otdsl.forms.structure import FORMS, IN_EVERY_FORM, Form
+from otdsl.grammar.constraints import (
+    Body,
+    LocalConjunction,
+    MarkEvery,
+    MarkSequence,
+    OnlyFor,
+    StatedConstraint,
+    uses_correspondence,
+)
+from otdsl.grammar.formulas import TRUE, Variable, all_of
 from otdsl.syntax import layout, tree
 from otdsl.syntax.names import name_key
-from otdsl.tableaux import Constraint, Kind
-
-
-class Member(NamedTuple):
-    constraint: Constraint
-    evaluator: Evaluator | None  # None where the marks are typed, or the definition has an error
-
-
-def doc_comment(span: Span) -> str:
-    """Return the comment lines just above a statement."""
-    source, lines = span.source, list[str]()
-    number = source.place(span.start)[0] - 1
-    while number > 0 and (line := source.line(number).strip()).startswith("//"):
-        lines.insert(0, line.lstrip("/").strip())
-        number -= 1
-    return " ".join(lines)
-
-
-def arguments(name: tree.Word) -> list[tree.Word]:
-    """Return what stands between the commas in the tail of a name."""
-    span = inside(name) if name.kind == "quoted" else name.span
-    start = name.text.find("(") + 1
-    if not start or not name.text.endswith(")"):
-        return []
-    parts = re.compile(r'(?:"[^"]*"|\[[^\]]*\]|\([^()]*\)|[^,])+').finditer(name.text, start, len(name.text) - 1)
-    trimmed = ((part[0].strip(), part.end() - len(part[0].lstrip())) for part in parts)
-    return [tree.Word(text, span.part(place, place + len(text))) for text, place in trimmed]
+from otdsl.syntax.words import arguments, doc_comment
+from otdsl.tableaux import Kind
 
 
 def marking(
     scope: Scope, locus: tree.Description | tree.Sequence, context: Context, rest: tree.Mark | None
-) -> Evaluator:
+) -> MarkEvery | MarkSequence:
     describer = Describer(scope)
     if isinstance(locus, tree.Sequence):
-        return _windows(describer, locus, context)
-    first = describer.bind(locus, context._replace(depth=-1), None)
-    variables, fits, context = [first.variable], [first.fits], first.context
-    for factor in rest.factors if rest else ():
-        bound = describer.bind(factor, context, first.variable, first.variable.form)
-        variables.append(bound.variable)
-        fits.append(bound.fits)
-        context = bound.context
-    fits += [clause(describer, condition, first.variable, context) for condition in (rest.conditions if rest else ())]
-    return Tuples(variables, All(fits))
+        return _sequence(describer, locus, context)
+    first, context, _ = describer.bind(locus, context._replace(depth=-1), None)
+    if rest is None:
+        return MarkEvery((first,), TRUE, span=locus.span)
+    factors = [first]
+    for description in rest.factors:
+        factor, context, _ = describer.bind(description, context, first.variable, first.variable.form)
+        factors.append(factor)
+    condition = all_of(clause(describer, each, first.variable, context) for each in rest.conditions)
+    return MarkEvery(tuple(factors), condition, span=rest.span)
 
 
-def _windows(describer: Describer, sequence: tree.Sequence, context: Context) -> Evaluator:
+def _sequence(describer: Describer, sequence: tree.Sequence, context: Context) -> MarkSequence:
     filled = [position for position in sequence.positions if position]
     if None in sequence.positions[1:-1]:
         raise error("bad-sequence", "# is the edge of the word, so it can only be first or last", sequence.span)
@@ -76,14 +55,16 @@ def _windows(describer: Describer, sequence: tree.Sequence, context: Context) ->
         raise error("bad-sequence", message, filled[0].span, f"for one after the other, write `{fix}`", fix=fix)
     if sequence.disagreeing and len(filled) < 2:
         raise error("bad-sequence", "it takes two to disagree", sequence.span)
-    marks = frozenset[str]().union(*(describer.survey(position, context).marks for position in filled))
-    form: Form = next((each for each in FORMS if each in marks), "output")
+    qualifiers = frozenset[str]().union(*(describer.sorting(position, context).qualifiers for position in filled))
+    form: Form = next((each for each in FORMS if each in qualifiers), "output")
     variable = Variable(0, form, "terminal")
-    slots = [position and describer.terminals(position, context, form) for position in sequence.positions]
-    tier = sequence.tier and describer.terminals(sequence.tier, context, form)
-    describer.compare_positions(variable, [slot for slot in slots if slot])
-    value = sequence.disagreeing and describer.value(context.resolved(sequence.disagreeing), variable)
-    return Windows(variable, slots, tier, value)
+    positions = tuple(describer.terminals(each, context, form) if each else None for each in sequence.positions)
+    tier = describer.terminals(sequence.tier, context, form) if sequence.tier else None
+    describer.compare_positions(variable, [position for position in positions if position])
+    disagreeing = context.resolved(sequence.disagreeing) if sequence.disagreeing else None
+    if disagreeing:
+        describer.comparable(disagreeing, variable)
+    return MarkSequence(variable, positions, tier, disagreeing.text if disagreeing else None, span=sequence.span)
 
 
 def _bound_words(context: Context) -> Hashable:
@@ -94,20 +75,24 @@ def _bound_words(context: Context) -> Hashable:
 
 
 class Con:
+    """Collects the members of CON."""
+
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
-        self.members: dict[str, Member] = {}
-        self._built: dict[Hashable, tuple[Evaluator | None, Kind]] = {}
+        self.members: dict[str, StatedConstraint] = {}
+        self._built: dict[Hashable, tuple[Body | None, Kind]] = {}
 
     def add_all(self, program: Program) -> None:
         for statement in program.statements:
-            declared = isinstance(statement, tree.Constraint) and not statement.schema
-            names = statement.names if isinstance(statement, tree.Use) else ()
-            for name in (cast(tree.Constraint, statement).name,) if declared else names:
+            if isinstance(statement, tree.Constraint) and not statement.schema:
                 with self.scope.problems.noting():
-                    self._add(name, declared)
-        spellings = [name_key(m.constraint.alias) for m in self.members.values() if m.constraint.alias]
-        for key, (constraint, _) in self.members.items():
+                    self._add(statement.name, declared=True)
+            elif isinstance(statement, tree.Use):
+                for name in statement.names:
+                    with self.scope.problems.noting():
+                        self._add(name, declared=False)
+        spellings = [name_key(each.alias) for each in self.members.values() if each.alias]
+        for key, constraint in self.members.items():
             alias = name_key(constraint.alias or "")
             if alias and (spellings.count(alias) > 1 or (alias in self.members and alias != key)):
                 message = f"the name {constraint.alias} belongs to two constraints"
@@ -123,15 +108,15 @@ class Con:
             )
             statement = self.scope.constraints.by_key.get(name_key(meant))
             alias = statement.alias.text if statement and statement.alias else None
-            self.members.setdefault(name_key(meant), Member(Constraint(meant, alias=alias, span=name.span), None))
+            self.members.setdefault(name_key(meant), StatedConstraint(meant, alias=alias, span=name.span))
             raise
-        key = name_key(member.constraint.name)
-        earlier = self.members[key].constraint.span if key in self.members else None
+        key = name_key(member.name)
+        earlier = self.members[key].span if key in self.members else None
         self.members[key] = member
         if earlier and earlier.source is name.span.source and not declared:
             raise error("duplicate", f"{name.text} is already in CON", name.span, "leave it out here")
 
-    def member(self, name: tree.Word, context: Context) -> Member:
+    def member(self, name: tree.Word, context: Context) -> StatedConstraint:
         context = context.inner(name.span)
         statement, bindings = self._definition(name, context)
         body, inner = statement.body, context._replace(arguments=bindings)
@@ -139,20 +124,20 @@ class Con:
         key = (id(statement), inner.nesting, _bound_words(inner))
         if key not in self._built:
             with using(name):
-                self._built[key] = self._evaluator(body, inner)
-        evaluator, kind = self._built[key]
+                self._built[key] = self._body(body, inner)
+        compiled, kind = self._built[key]
         text = " ".join(layout.blank(body.span.text).split())
         values = {key: context.resolved(argument).text for key, (argument, _) in bindings.items()}
         text = re.sub(r"[^\s,()\[\]+=<>-]+", lambda match: values.get(match[0], match[0]), text)
-        constraint = Constraint(
-            name.text if statement.schema else statement.name.text,
-            cast(Kind, statement.kind.text) if statement.kind else kind,
-            statement.alias.text if statement.alias and not statement.schema else None,
-            "" if isinstance(body, tree.ByHand) else text,
-            doc_comment(statement.span),
+        return StatedConstraint(
+            name=name.text if statement.schema else statement.name.text,
+            kind=cast(Kind, statement.kind.text) if statement.kind else kind,
+            alias=statement.alias.text if statement.alias and not statement.schema else None,
+            body=compiled,
+            definition="" if isinstance(body, tree.ByHand) else text,
+            prose=doc_comment(statement.span),
             span=name.span,
         )
-        return Member(constraint, evaluator)
 
     def _definition(
         self, name: tree.Word, context: Context
@@ -177,41 +162,37 @@ class Con:
             raise error("wrong-arguments", message, name.span, f"its definition is `{statement.body.span.text}`")
         return statement, {parameter.text: (word, context) for parameter, word in zip(parameters, given, strict=True)}
 
-    def _evaluator(self, body: tree.Body, context: Context) -> tuple[Evaluator | None, Kind]:
+    def _body(self, body: tree.Body, context: Context) -> tuple[Body | None, Kind]:
         if isinstance(body, tree.ByHand):
             return None, "markedness"
         if isinstance(body, tree.Mark):
-            evaluator = marking(self.scope, body.locus, context, body)
-            conditions = list(evaluator.walk())
-            based = any(variable.form == "OO-base" for condition in conditions for variable in condition.variables)
-            faithful = any(isinstance(condition, Corresponds) for condition in conditions)
-            return WithBase(evaluator) if based else evaluator, "faithfulness" if faithful else "markedness"
+            marked = marking(self.scope, body.locus, context, body)
+            return marked, "faithfulness" if uses_correspondence(marked) else "markedness"
         names = [body.constraint] if isinstance(body, tree.Indexed) else body.constraints
         members = {name_key(name.text): self.member(name, context) for name in names}
         parts = []
         for name in names:
-            if not (part := members[name_key(name.text)].evaluator):
+            if not (part := members[name_key(name.text)].body):
                 raise error("no-loci", f"{name.text} is marked by hand, so its marks have no places", name.span)
             parts.append(part)
-        faithful = any(member.constraint.kind == "faithfulness" for member in members.values())
-        derived = (
-            self._indexed(parts[0], body) if isinstance(body, tree.Indexed) else self._conjoined(parts, body, context)
-        )
-        return derived, "faithfulness" if faithful else "markedness"
+        faithful = any(member.kind == "faithfulness" for member in members.values())
+        kind: Kind = "faithfulness" if faithful else "markedness"
+        if isinstance(body, tree.Indexed):
+            return self._indexed(parts[0], body), kind
+        return self._conjoined(parts, body, context), kind
 
-    def _indexed(self, inner: Evaluator, body: tree.Indexed) -> Evaluator:
-        lexicon, variable = self.scope.lexicon, Variable(0, inner.form, "morpheme")
+    def _indexed(self, inner: Body, body: tree.Indexed) -> Body:
         require("morpheme", inner.form, self.scope, body.span)
-        morphemes = [(lexicon.morpheme(part), part) for part in body.morphemes]
-        self.scope.indexed |= {each.item: each.span for each, part in morphemes if part.word.kind == "slashed"}
-        items = [lexicon.number(each.item) for each, _ in morphemes]
-        return Indexed(inner, Selection(variable, MorphemeIs(variable, "item", items)))
+        return OnlyFor(inner, tuple(map(self.scope.lexicon.morpheme, body.morphemes)), span=body.span)
 
-    def _conjoined(self, parts: list[Evaluator], body: tree.Conjunction, context: Context) -> Evaluator:
+    def _conjoined(self, parts: list[Body], body: tree.Conjunction, context: Context) -> Body:
         domain = Describer(self.scope).selection(body.domain, context)
         form, sort = domain.variable.form, domain.variable.sort
         for name, part in zip(body.constraints, parts, strict=True):
-            if part.form != form and form == "output" and sort not in ("PrWd", "morpheme"):
+            if part.form != form and form == "output" and sort not in IN_EVERY_FORM:
                 message = f"{name.text} marks the {part.form}, and not an output {sort_name(sort, self.scope)}"
                 raise error("wrong-form", message, body.domain.span, "use a morpheme, PrWd or `input segment`")
-        return Conjoined(parts, domain)
+        # A constraint that is named twice needs two marks, but two that merely say the same do not.
+        times = Counter(map(id, parts))
+        distinct = {id(part): part for part in parts}
+        return LocalConjunction(tuple((part, times[key]) for key, part in distinct.items()), domain, span=body.span)

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise, product
 from typing import cast, get_args
 
-from otdsl.compiler.items import Items
-from otdsl.compiler.lexicon import ROOT
+from otdsl.compiler.data.lines import LineReader
 from otdsl.compiler.scope import Scope
 from otdsl.compiler.sources import Program, last_of
 from otdsl.diagnostics import OtdslError, Span, error, unknown
@@ -110,7 +109,7 @@ def _fixed_pairs(statement: tree.Rank, names: Names) -> list[tuple[int, int]]:
 
 
 def stated_model(
-    program: Program, names: Names, always: Sequence[tuple[int, int]], items: Items
+    program: Program, names: Names, always: Sequence[tuple[int, int]], items: LineReader
 ) -> tuple[Model, Span] | None:
     statements = [
         s for s in program.statements if isinstance(s, tree.Model) or (isinstance(s, tree.Rank) and not s.always)
@@ -137,7 +136,7 @@ def stated_model(
 def _respects(model: Model, higher: int, lower: int, size: int) -> bool:
     if isinstance(model, Values):
         return model.values[higher] >= model.values[lower]
-    base = [*range(size), *(clone.constraint for clone in model.clones)]
+    base = model.sources(size)
     levels = [
         [n for n, stratum in enumerate(model.strata) for c in stratum if base[c] == each] for each in (higher, lower)
     ]
@@ -174,7 +173,7 @@ def _values(statement: tree.Model, names: Names) -> Values:
     return model._replace(negative=statement.negative)
 
 
-def _listed_item(part: tree.Part, items: Items) -> str:
+def _listed_item(part: tree.Part, items: LineReader) -> str:
     """Return a root that a clone lists. Where tableaux are typed, each one's title stands for a root."""
     word = part.word
     if items.typed:
@@ -183,13 +182,14 @@ def _listed_item(part: tree.Part, items: Items) -> str:
                 return quote(title)
         raise items.scope.problems.unknown("tableau", word.text, items.numbers, word.span)
     morpheme = items.lexicon.morpheme(part)
-    if morpheme.kind != ROOT:
+    if morpheme.kind != "root":
         hint = f"for an affix, write `constraint NAME = CONSTRAINT only for {morpheme.item}`"
         raise error("bad-clone", f"a clone lists roots, and {morpheme.item} is not one", word.span, hint)
+    items.cloned[morpheme.item] = morpheme
     return morpheme.item
 
 
-def _ranking(statement: tree.Rank, program: Program, names: Names, items: Items) -> Ranking:
+def _ranking(statement: tree.Rank, program: Program, names: Names, items: LineReader) -> Ranking:
     words, scope = _words(statement), names.scope
     # Clones go with their ranking: a later file's `rank` keeps only those that it names.
     keys = {name_key(word.text) for word in words}

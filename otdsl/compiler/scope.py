@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Generic, NamedTuple, TypeVar
 
-from otdsl.compiler.lexicon import Lexicon
-from otdsl.compiler.problems import Problems
+from otdsl.compiler.data.lexicon import LexiconReader
 from otdsl.compiler.sources import Program, in_library, library_file, library_names
-from otdsl.constraints.conditions import Variable
 from otdsl.diagnostics import OtdslError, Span, error
-from otdsl.forms.alphabet import Feature
+from otdsl.grammar.formulas import Selection, Variable
+from otdsl.grammar.grammar import Scale
+from otdsl.problems import Problems
 from otdsl.syntax import tree
 from otdsl.syntax.names import name_key
 from otdsl.syntax.parser import MAX_NESTING
@@ -52,6 +52,14 @@ class Context(NamedTuple):
         return int(word.text)
 
 
+class Bound(NamedTuple):
+    """A description that has been given a variable."""
+
+    selection: Selection
+    context: Context  # with the description's own variable
+    correspondent: bool  # of the subject
+
+
 def definition_key(statement: tree.Define | tree.Constraint | tree.Scale) -> str:
     if isinstance(statement, tree.Constraint) and statement.schema:
         return statement.name.text.partition("(")[0] + "(…)"
@@ -77,12 +85,12 @@ class Definitions(Generic[D]):
         self.kind: type[D] = kind
         self.by_key: dict[str, D] = {}
         self.rivals: dict[str, D] = {}
-        imported = [statement for statement in program.imported if isinstance(statement, kind)]
-        for statement in sorted(imported, key=lambda statement: not in_library(statement.span)):
-            earlier = self.by_key.get(key := definition_key(statement))
-            if earlier and not in_library(earlier.span) and earlier.span.text != statement.span.text:
-                self.rivals[key] = earlier
-            self.by_key[key] = statement
+        for statement in program.imported_by_precedence:
+            if isinstance(statement, kind):
+                earlier = self.by_key.get(key := definition_key(statement))
+                if earlier and not in_library(earlier.span) and earlier.span.text != statement.span.text:
+                    self.rivals[key] = earlier
+                self.by_key[key] = statement
         for statement in program.of(kind):
             earlier = self.by_key.get(key := definition_key(statement))
             if earlier and earlier.span.source is statement.span.source:
@@ -107,14 +115,15 @@ class Definitions(Generic[D]):
 
 
 class Scope:
-    def __init__(self, program: Program, lexicon: Lexicon, problems: Problems) -> None:
+    """All that a sentence can refer to, and what GEN has built at the point where it stands."""
+
+    def __init__(self, program: Program, lexicon: LexiconReader, problems: Problems) -> None:
         self.lexicon, self.problems, self.alphabet = lexicon, problems, lexicon.notation.alphabet
         self.defines = Definitions(tree.Define, program, problems)
         self.constraints = Definitions(tree.Constraint, program, problems)
         self.scales = Definitions(tree.Scale, program, problems)
-        self.levels: dict[str, Feature | None] = {}  # the scales in use; None while one is being built
+        self.built_scales: dict[str, Scale | None] = {}  # those in use; None while one is being built
         self.built: set[str] = set()  # the structure that GEN has built by the step being compiled, or in all
-        self.indexed: dict[str, Span] = {}  # the forms that `only for` lists
         self.serial = False
 
 

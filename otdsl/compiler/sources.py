@@ -1,26 +1,22 @@
 """A file with all that it imports and extends."""
 
-import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from otdsl.compiler.problems import Problems
 from otdsl.diagnostics import OtdslError, Source, Span, error, unknown
 from otdsl.files import read_text
+from otdsl.problems import Problems
 from otdsl.syntax import tree
-from otdsl.syntax.names import quote, unquote_path
 from otdsl.syntax.parser import MAX_NESTING, parse
+from otdsl.syntax.statements import Effect, has_effect
+from otdsl.syntax.words import beside
 
 LIBRARY = Path(__file__).parent.parent / "library"
 Reader = Callable[[Path, Span | None], str]
 S = TypeVar("S")
-
-_DEFINITIONS = (tree.Define, tree.Constraint, tree.Scale)
-_DECLARATIONS = (tree.Alphabet, tree.Feature, tree.Attribute, tree.Option, tree.Lexicon)
-_NOT_INHERITED = (tree.Expect, tree.Predict, tree.PredictEvery)
 
 
 def library_names() -> list[str]:
@@ -37,12 +33,9 @@ def in_library(span: Span | None) -> bool:
     return span is not None and Path(span.source.name).parent == LIBRARY
 
 
-def beside(word: tree.Word) -> Path:
-    """Return a path as written in a file, which is relative to that file."""
-    return Path(word.span.source.name).parent / unquote_path(word.span.text)
-
-
 class Program(NamedTuple):
+    """The statements of a file and of all that it brings in."""
+
     main: tree.File
     statements: list[tree.Statement]  # the file's own, and those that it takes over, in order
     imported: list[tree.Statement]  # definitions and fixed rankings, which add nothing to CON
@@ -51,25 +44,10 @@ class Program(NamedTuple):
     def of(self, kind: type[S]) -> list[S]:
         return [statement for statement in self.statements if isinstance(statement, kind)]
 
-    def restate(self, path: Path) -> str:
-        """Return the main file without its model, and with its paths as seen from `path`."""
-        text = self.main.source.text
-        for span, replacement in reversed(list(self._edits(path))):
-            head, tail = text[: span.start], text[span.end :]
-            whole_line = not replacement and head.endswith("\n")
-            text = head + replacement + (tail.removeprefix("\r").removeprefix("\n") if whole_line else tail)
-        return text.replace("\r\n", "\n").rstrip() + "\n"
-
-    def _edits(self, path: Path) -> Iterator[tuple[Span, str]]:
-        for statement in self.main.statements:
-            match statement:
-                case tree.Rank(always=False) | tree.Model() | tree.Clone() | tree.Mask():
-                    yield statement.span, ""
-                case tree.Import(word) | tree.DataFrom(word) | tree.Alphabet(word) if word and word.kind == "quoted":
-                    target = beside(word).resolve()
-                    if target.anchor == path.resolve().anchor:  # Windows has no relative path to another drive
-                        target = Path(os.path.relpath(target, path.resolve().parent))
-                    yield word.span, quote(target.as_posix())
+    @property
+    def imported_by_precedence(self) -> list[tree.Statement]:
+        """A later definition hides an earlier one, so the library's come first. The file's own hide all of these."""
+        return sorted(self.imported, key=lambda statement: not in_library(statement.span))
 
 
 def gather(source: Source, problems: Problems, read: Reader = read_text) -> Program:
@@ -82,7 +60,7 @@ def gather(source: Source, problems: Problems, read: Reader = read_text) -> Prog
 
 def _is_definition(statement: tree.Statement) -> bool:
     """A fixed ranking is part of what its constraints mean."""
-    return isinstance(statement, _DEFINITIONS) or (isinstance(statement, tree.Rank) and statement.always)
+    return has_effect(statement, Effect.DEFINITION) or (isinstance(statement, tree.Rank) and statement.always)
 
 
 class _Gathering:
@@ -104,11 +82,11 @@ class _Gathering:
                 self.problems.add(*problem.diagnostics)
                 self.problems.broken.append(line.span)
         for statement in file.statements:
-            if extending and not (len(chain) > 1 and isinstance(statement, _NOT_INHERITED)):
+            if extending and not (len(chain) > 1 and has_effect(statement, Effect.NOT_INHERITED)):
                 self.statements.append(statement)
             elif not extending and _is_definition(statement):
                 self.imported.append(statement)
-            elif not extending and isinstance(statement, _DECLARATIONS):
+            elif not extending and has_effect(statement, Effect.DECLARATION):
                 self.statements.append(statement)
 
     def bring(self, statement: tree.Import, chain: list[Path], extending: bool) -> None:

@@ -6,23 +6,22 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, get_args
 
+from otdsl.compiler.alphabets.inventory import KINDS
 from otdsl.compiler.check import OPTIONS
-from otdsl.compiler.con import doc_comment
-from otdsl.compiler.inventory import KINDS
-from otdsl.compiler.problems import LINTS
+from otdsl.compiler.descriptions.builtins import WORDS
 from otdsl.compiler.sources import library_file, library_names
-from otdsl.compiler.words import WORDS
 from otdsl.diagnostics import Source, Span
 from otdsl.editor.cursor import Cursor, cursor
 from otdsl.editor.glossary import NOUNS, PHRASES, STATEMENTS, STEPS, SYMBOLS
 from otdsl.editor.mentions import Mention, declarations
 from otdsl.editor.snapshot import Snapshot
-from otdsl.forms.candidates import MORPHEME_KINDS
-from otdsl.forms.overt import HIDEABLE
+from otdsl.forms.structure import HIDEABLE, MORPHEME_KINDS
 from otdsl.grammar.models import Framework
 from otdsl.learn.registry import LEARNERS, options_of
+from otdsl.problems import LINTS
 from otdsl.syntax import layout, tree
 from otdsl.syntax.names import ASCII_WORDS, STRING, name_key, write_name
+from otdsl.syntax.words import doc_comment
 
 _FIXED = {
     r"alphabet": KINDS,
@@ -92,7 +91,7 @@ def _files(path: Path, folder: str, grammars: bool) -> Iterator[Item]:
 
 
 def _symbols(snapshot: Snapshot) -> Iterator[Item]:
-    symbols = snapshot.grammar.scope.alphabet.symbols[1:] if snapshot.grammar else ()
+    symbols = snapshot.grammar.alphabet.symbols[1:] if snapshot.grammar else ()
     return (Item(symbol, "Text") for symbol in symbols)
 
 
@@ -155,7 +154,7 @@ def _declared(mention: Mention) -> Item:
 def _members(snapshot: Snapshot, written: str = "") -> Iterator[Item]:
     """Yield the constraints of CON, and any clones, but for those that this line has named."""
     named = {name_key(name) for name in re.split(r"\s*(?:>>|[≫~]|,(?![^()]*\)))\s*|^\w+\s+", written.strip())}
-    for constraint in (member.constraint for member in (snapshot.grammar.members if snapshot.grammar else ())):
+    for constraint in snapshot.grammar.constraints if snapshot.grammar else ():
         if named.isdisjoint(name_key(name) for name in (constraint.name, constraint.alias) if name):
             plain = re.sub("[σμ]", lambda match: _ASCII[match[0]], constraint.name)
             typed = plain if plain != constraint.name else None
@@ -183,9 +182,9 @@ def _words(snapshot: Snapshot, here: Cursor) -> Iterator[Item]:
 
 def _values(snapshot: Snapshot, attributes: bool = False) -> dict[str, tuple[str, ...]]:
     """Return the values that each feature, scale or attribute has."""
-    if not snapshot.grammar:
+    if not snapshot.scope:
         return {}
-    scope = snapshot.grammar.scope
+    scope = snapshot.scope
     features = {name: feature.values for name, feature in scope.alphabet.features.items()}
     scales = {name: tuple(map(str, range(len(each.levels) + 1))) for name, each in scope.scales.by_key.items()}
     return scope.lexicon.attributes | ({} if attributes else features | scales | {"stress": ("0", "1", "2")})

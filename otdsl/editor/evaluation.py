@@ -2,50 +2,62 @@
 
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
 
-from otdsl.analysis import Analysis
-from otdsl.compiler.derivations import Pass, derive
-from otdsl.compiler.expectations import verdicts
-from otdsl.compiler.grammar import Budget, Grammar
-from otdsl.compiler.items import Expectation
-from otdsl.compiler.lints import lint
-from otdsl.compiler.problems import Problems
-from otdsl.compiler.tabulate import tabulate, unreachable_outputs
-from otdsl.compiler.typed_tableaux import written_input
+from otdsl.api.compiling import unreachable_outputs
+from otdsl.compiler.data.lines import typed_title
+from otdsl.compiler.data.queries import read_input
 from otdsl.diagnostics import Diagnostic, OtdslError, Span, error
-from otdsl.editor.memory import Memory, key_of
-from otdsl.editor.snapshot import Snapshot, holds
+from otdsl.editor.snapshot import Snapshot
+from otdsl.engines.choice import engine_for
+from otdsl.engines.enumeration.cache import CandidateCache
+from otdsl.engines.protocol import Budget
+from otdsl.grammar.data import Data, Expectation
+from otdsl.grammar.grammar import Grammar
+from otdsl.grammar.lexicon import Input
 from otdsl.grammar.models import Values
+from otdsl.problems import Problems
 from otdsl.render.tableau.builder import TableauBuilder
+from otdsl.run.analysis import Analysis
+from otdsl.run.derivations import Derivation, derive
+from otdsl.run.expectations import verdicts
+from otdsl.run.lints import lint
+from otdsl.run.tabulate import tabulate
 from otdsl.syntax import tree
+from otdsl.syntax.statements import Effect, has_effect, unread_has_effect
 
 CANDIDATES = 500_000
 FAILED = "failed-expect"
 TOO_MANY = "too-many-candidates"
 Line = tree.Datum | tree.Expect | tree.Predict | tree.Tableau
-_ITEMS = (tree.Data, tree.DataFrom, tree.Expect, tree.Predict, tree.PredictEvery)
 
 
-class Derivation(NamedTuple):
-    passes: list[Pass]
-    outputs: list[str]
+class EvaluationCache:
+    """What was worked out for the last version of a file, and may serve for the next."""
+
+    def __init__(self) -> None:
+        self.candidates = CandidateCache()
+        # For a serial grammar. Both also depend on `model` and on what is hidden.
+        self.serial: Hashable = None
+        self.derivations: dict[Input, Derivation] = {}
+        self.faults: dict[Hashable, str | None] = {}
 
 
 class Evaluation:
-    def __init__(self, snapshot: Snapshot, memory: Memory, budget: Budget) -> None:
+    """All that the editor shows of one snapshot's results."""
+
+    def __init__(self, snapshot: Snapshot, memory: EvaluationCache, budget: Budget) -> None:
         self.snapshot, self.memory, self.budget = snapshot, memory, budget
         self.analysis: Analysis | None = None
         self.derivations: dict[int, Derivation] = {}
-        self.problems = Problems()
-        self.problems.allowed = snapshot.problems.allowed
+        self.problems = Problems(snapshot.problems.allowed)
         self.problems.add(*snapshot.diagnostics)
-        if (grammar := snapshot.grammar) and _runnable(snapshot, grammar):
+        if snapshot.checked and _runnable(snapshot, snapshot.checked.grammar):
             with self.problems.noting():
-                self._run(grammar)
-        elif grammar:
-            self.problems.add(*unreachable_outputs(grammar, snapshot.problems, budget))
+                self._run(snapshot.checked.grammar)
+        elif snapshot.checked:
+            self.problems.add(*unreachable_outputs(snapshot.checked, snapshot.problems, budget))
         self.diagnostics = [_in_editor(each, budget) for each in self.problems.diagnostics]
 
     def _run(self, grammar: Grammar) -> None:
@@ -53,7 +65,8 @@ class Evaluation:
             analysis = self._tabulate(grammar)
         except OtdslError as problem:
             # One line that GEN cannot satisfy, or one input too large, need not hide the verdict on the others.
-            self.problems.add(*problem.diagnostics if grammar.inputs or not self.snapshot.failed else ())
+            if grammar.inputs or not self.snapshot.failed:
+                self.problems.add(*problem.diagnostics)
             if not (rest := _without(grammar, problem.diagnostics)):
                 return
             try:
@@ -64,49 +77,54 @@ class Evaluation:
         if not self.problems.failed:  # a lint judges by all the inputs
             lint(analysis, self.problems)
         self.budget.poll()
-        for line, fault, outputs in self._serial(analysis) if analysis.serial else _faults(analysis):
-            simple = outputs and not analysis.serial and not grammar.items.typed
-            fix = " ~ ".join(f"[{form}]" for form in outputs) if simple and len(outputs) < 9 else None
-            self.problems.add(*[Diagnostic(FAILED, fault, self._outputs(line), fix=fix)] if fault else ())
+        if analysis.serial:
+            self._judge_serial(analysis)
+            return
+        for verdict in verdicts(analysis):
+            fix = None
+            if 0 < len(verdict.outputs) < 9 and not grammar.typed:
+                fix = " ~ ".join(f"[{form}]" for form in verdict.outputs)
+            self._note(verdict.line, verdict.fault, fix)
 
     def _tabulate(self, grammar: Grammar) -> Analysis:
         # Laying out the inputs cannot be cancelled, and one costs as much as many candidates.
         if len(grammar.inputs) > (most := self.budget.candidates // 10):
             message = f"this has {len(grammar.inputs):,} inputs, and the limit is {most:,}"
             raise error(TOO_MANY, message, grammar.inputs[most].span)
-        plain = grammar.items.typed or not grammar.inputs or not grammar.members
-        return tabulate(grammar, self.budget, None if plain else self.memory.tableaux(grammar, self.budget))
+        return tabulate(grammar, self.budget, engine_for(grammar, self.budget, self.memory.candidates))
 
     @cached_property
     def _expects(self) -> dict[int, tree.Expect]:
         return {each.span.start: each for each in self.snapshot.program.of(tree.Expect)}
 
-    def _outputs(self, line: Expectation) -> Span:
-        return self._expects[line.span.start].derivations[0][0].span.to(line.span)
+    def _note(self, line: Expectation, fault: str | None, fix: str | None = None) -> None:
+        if fault:
+            outputs = self._expects[line.span.start].derivations[0][0].span.to(line.span)
+            self.problems.add(Diagnostic(FAILED, fault, outputs, fix=fix))
 
-    def _serial(self, analysis: Analysis) -> list[tuple[Expectation, str | None, Sequence[str]]]:
-        assert analysis.compiled
-        grammar, known = analysis.compiled.grammar, self.memory.serial
-        keys = [(analysis.model, key_of(each)) for each in grammar.inputs]
+    def _judge_serial(self, analysis: Analysis) -> None:
+        assert analysis.run
+        grammar, memory = analysis.run.grammar, self.memory
+        if memory.serial != (serial := (grammar.phonology, grammar.hidden, grammar.always, analysis.model)):
+            memory.serial, memory.derivations, memory.faults = serial, {}, {}
 
         def key(line: Expectation) -> Hashable:
-            return keys[line.tableau], tuple(tuple(form.text for form in chain) for chain in line.derivations)
+            return grammar.inputs[line.tableau], tuple(tuple(form.text for form in chain) for chain in line.derivations)
 
-        unjudged = grammar._replace(expectations=[line for line in grammar.expectations if key(line) not in known])
-        found = verdicts(analysis._replace(compiled=analysis.compiled._replace(grammar=unjudged)))
-        known |= {key(verdict.line): verdict.fault for verdict in found}
+        unjudged = grammar.only(
+            grammar.inputs, [line for line in grammar.expectations if key(line) not in memory.faults]
+        )
+        found = verdicts(analysis._replace(run=analysis.run._replace(grammar=unjudged)))
         if analysis.model is None:
-            return []
-        if fresh := [number for number, each in enumerate(keys) if each not in known]:
-            made = {number: Derivation([], []) for number in fresh}
-            for index, each in enumerate(derive(analysis.compiled, fresh)):
-                made[each.origin].passes.append(each)
-                if index in each.onward:
-                    made[each.origin].outputs.append(each.tableaux.labels.overt(each.winners[each.onward.index(index)]))
-            known |= {keys[number]: derivation for number, derivation in made.items()}
-        self.derivations = {number: known[each] for number, each in enumerate(keys)}
-        self.memory.serial = {each: known[each] for each in (*keys, *map(key, grammar.expectations))}
-        return [(line, known[key(line)], ()) for line in grammar.expectations]
+            return
+        faults = memory.faults | {key(verdict.line): verdict.fault for verdict in found}
+        fresh = [number for number, given in enumerate(grammar.inputs) if given not in memory.derivations]
+        known = memory.derivations | {grammar.inputs[each.origin]: each for each in derive(analysis, fresh)}
+        memory.faults = {key(line): faults[key(line)] for line in grammar.expectations}
+        memory.derivations = {given: known[given] for given in grammar.inputs}
+        self.derivations = {number: known[given] for number, given in enumerate(grammar.inputs)}
+        for line in grammar.expectations:
+            self._note(line, faults[key(line)])
 
     @cached_property
     def builder(self) -> TableauBuilder:
@@ -120,8 +138,8 @@ class Evaluation:
 
     @cached_property
     def _numbers(self) -> dict[object, int]:
-        assert self.analysis and self.analysis.compiled
-        inputs = self.analysis.compiled.grammar.inputs
+        assert self.analysis and self.analysis.run
+        inputs = self.analysis.run.grammar.inputs
         return {key: number for number, each in enumerate(inputs) for key in (each.label, each.span)}
 
     def tableau(self, line: Line) -> int | None:
@@ -131,13 +149,16 @@ class Evaluation:
         given = line.title if isinstance(line, tree.Tableau) else line.input
         if given.span in self._numbers:
             return self._numbers[given.span]
+        if grammar.typed:
+            return self._numbers.get(given.text if isinstance(given, tree.Word) else typed_title(given))
         with suppress(OtdslError):
-            if isinstance(given, tree.Word):
-                given = written_input(given.text, given.span, grammar.items)
-            if grammar.items.typed:
-                return self._numbers.get(grammar.inputs[grammar.items.tableau(given)].label)
-            return self._numbers.get(grammar.scope.lexicon.input(given).label)
+            return self._numbers.get(read_input(grammar, given).label)
         return None
+
+
+def line_span(line: Line) -> Span:
+    """Return the text that stands for a line. Of a whole tableau that is its title."""
+    return line.title.span if isinstance(line, tree.Tableau) else line.span
 
 
 def lines_of(file: tree.File) -> Iterator[Line]:
@@ -149,20 +170,14 @@ def lines_of(file: tree.File) -> Iterator[Line]:
             yield statement
 
 
-def _faults(analysis: Analysis) -> list[tuple[Expectation, str | None, Sequence[str]]]:
-    return [(verdict.line, verdict.fault, verdict.outputs) for verdict in verdicts(analysis)]
-
-
 def _runnable(snapshot: Snapshot, grammar: Grammar) -> bool:
     """A mistake in a line of data leaves GEN, CON and the ranking sound, and the compiler has left that line out."""
     if not snapshot.failed:
         return True
-    sound = [each.span for each in grammar.program.statements if isinstance(each, _ITEMS)]
-    sound += [span for span in snapshot.problems.broken if span.text.split()[0] in ("data", "expect", "predict")]
+    sound = [each.span for each in snapshot.program.statements if has_effect(each, Effect.NAMES_INPUTS)]
+    sound += [span for span in snapshot.problems.broken if unread_has_effect(span, Effect.NAMES_INPUTS)]
     errors = [each.span for each in snapshot.diagnostics if each.severity == "error"]
-    return not grammar.rows and all(
-        place and any(span.source is place.source and holds(span, place.start) for span in sound) for place in errors
-    )
+    return not grammar.rows and all(place and any(span.holds(place) for span in sound) for place in errors)
 
 
 def _without(grammar: Grammar, problems: Sequence[Diagnostic]) -> Grammar | None:
@@ -170,19 +185,21 @@ def _without(grammar: Grammar, problems: Sequence[Diagnostic]) -> Grammar | None
     places = [each.span for each in problems if each.span]
 
     def sound(span: Span) -> bool:
-        return not any(place.source is span.source and holds(span, place.start) for place in places)
+        return not any(span.holds(place) for place in places)
 
-    lines = [line for line in grammar.expectations if sound(line.span)]
     if problems and problems[0].code == "no-candidate":
-        return grammar._replace(expectations=lines, data=[each for each in grammar.data if sound(each.output.span)])
+        kept = []
+        for line in grammar.lines:
+            if isinstance(line, Data):
+                line = replace(line, data=tuple(datum for datum in line.data if sound(datum.output.span)))
+            if not isinstance(line, Expectation) or sound(line.span):
+                kept.append(line)
+        return grammar.only(grammar.inputs, kept)
+    lines = [line for line in grammar.expectations if sound(line.span)]
     numbers = {old: new for new, old in enumerate(dict.fromkeys(line.tableau for line in lines))}
     if grammar.rows or not problems or problems[0].code != TOO_MANY or not 0 < len(numbers) < len(grammar.inputs):
         return None
-    renumbered = [
-        line._replace(derivations=tuple(tuple(f._replace(tableau=numbers[f.tableau]) for f in c) for c in line[0]))
-        for line in lines
-    ]
-    return grammar.only([grammar.inputs[old] for old in numbers])._replace(expectations=renumbered)
+    return grammar.only([grammar.inputs[old] for old in numbers], [line.moved(numbers[line.tableau]) for line in lines])
 
 
 def _in_editor(found: Diagnostic, budget: Budget) -> Diagnostic:

@@ -5,13 +5,13 @@ import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from otdsl.compiler.problems import LINTS
 from otdsl.diagnostics import Diagnostic, Span
 from otdsl.editor.evaluation import FAILED
 from otdsl.editor.glossary import SYMBOLS
 from otdsl.editor.snapshot import Snapshot, holds
 from otdsl.forms import chart
 from otdsl.forms.alphabet import fold
+from otdsl.problems import LINTS
 from otdsl.syntax import tree
 from otdsl.syntax.names import name_key
 
@@ -56,8 +56,8 @@ def fixes(snapshot: Snapshot, found: Diagnostic) -> Iterator[Fix]:
         left = found.message.partition("leaves out ")[2]
         yield Fix(f"Rank {left} at the bottom", _end(statement.span), f" >> {left}")
     if found.code in LINTS:
-        members = snapshot.grammar.members if snapshot.grammar else ()
-        named = any(name_key(each.constraint.name) == name_key(span.text) for each in members)
+        members = snapshot.grammar.constraints if snapshot.grammar else ()
+        named = any(name_key(each.name) == name_key(span.text) for each in members)
         line = f"allow {found.code}" + f" for {span.text}" * named
         text, newline = snapshot.source.text, _newline(span)
         end = Span(snapshot.source, len(text), len(text))
@@ -92,7 +92,7 @@ def _symbol(snapshot: Snapshot, span: Span) -> Iterator[Fix]:
     typed, statements = span.text, snapshot.program.main.statements
     listing = next((each for each in statements if isinstance(each, tree.Alphabet) and each.items), None)
     listed = listing is not None and holds(listing.span, span.start)
-    known = snapshot.grammar.scope.alphabet.numbers if snapshot.grammar else {}
+    known = snapshot.grammar.alphabet.numbers if snapshot.grammar else {}
     guesses = [
         *(letter for group in _ALIKE if typed in group and len(typed) == 1 for letter in group),
         *(sign for sign, code, _ in SYMBOLS if code == typed),

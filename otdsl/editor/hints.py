@@ -3,16 +3,15 @@
 from collections.abc import Iterator
 
 from otdsl.diagnostics import Span
-from otdsl.editor.evaluation import Evaluation, lines_of
+from otdsl.editor.evaluation import Evaluation, line_span, lines_of
 from otdsl.render.tableau.layout import HAND, WRONG
-from otdsl.syntax import tree
 from otdsl.wording import bracketed_forms, counted
 
 
 def hints(evaluation: Evaluation, start: int, end: int) -> Iterator[tuple[Span, str]]:
     """Yield the hints between two offsets, each with the text that it follows."""
     for line in lines_of(evaluation.snapshot.program.main):
-        span = line.title.span if isinstance(line, tree.Tableau) else line.span
+        span = line_span(line)
         if start <= span.end <= end and (tableau := evaluation.tableau(line)) is not None:
             yield span, summary(evaluation, tableau)
 
@@ -22,15 +21,14 @@ def summary(evaluation: Evaluation, tableau: int) -> str:
     if derivation := evaluation.derivations.get(tableau):
         passes = max(each.number for each in derivation.passes)
         size = sum(len(each.tableaux.overt[each.tableaux.rows(each.tableau)]) for each in derivation.passes)
-        ending = (
-            f"{HAND} {bracketed_forms(list(dict.fromkeys(derivation.outputs)))}" if derivation.outputs else "no end"
-        )
-        return f"{ending} of {_candidates(size)} in {passes} pass{'es' * (passes > 1)}"
+        ending = f"{HAND} {bracketed_forms(derivation.outputs)}" if derivation.outputs else "no end"
+        return f"{ending} of {_candidates(size)} in {counted(passes, 'pass', 'passes')}"
     rows = builder.tableaux.rows(tableau)
     if builder.model is None or (evaluation.analysis and evaluation.analysis.serial):
         return _candidates(rows.stop - rows.start)
     winners = builder.overt_forms(builder.flagged(tableau, builder.winners))
-    return f"{WRONG * bool(builder.wrong[rows].any())}{HAND} {bracketed_forms(winners)} of {_candidates(rows.stop - rows.start)}"
+    sign = WRONG + HAND if builder.wrong[rows].any() else HAND
+    return f"{sign} {bracketed_forms(winners)} of {_candidates(rows.stop - rows.start)}"
 
 
 def _candidates(size: int) -> str:

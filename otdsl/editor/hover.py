@@ -7,28 +7,26 @@ from contextlib import suppress
 
 from rich.console import Console
 
-from otdsl.compiler.con import doc_comment
-from otdsl.compiler.descriptions import Describer
-from otdsl.compiler.lexicon import inside
-from otdsl.compiler.problems import LINTS
+from otdsl.compiler.descriptions.describer import Describer
 from otdsl.compiler.scope import Context
 from otdsl.compiler.sources import in_library
 from otdsl.diagnostics import OtdslError, Span
-from otdsl.editor.evaluation import Evaluation, Line, lines_of
+from otdsl.editor.evaluation import Evaluation, Line, line_span, lines_of
 from otdsl.editor.glossary import NOUNS, STATEMENTS, STEPS
 from otdsl.editor.mentions import Mention, forms_of
 from otdsl.editor.snapshot import Snapshot, holds
 from otdsl.forms.alphabet import Alphabet, fold
 from otdsl.learn.registry import find_learner, options_of
 from otdsl.models.probabilities import is_sampled
+from otdsl.problems import LINTS
 from otdsl.render.backends.markdown import escape
 from otdsl.render.backends.terminal import TerminalTableau
 from otdsl.render.tableau.builder import TableauBuilder
 from otdsl.render.tableau.layout import Layout
 from otdsl.syntax import tree
-from otdsl.syntax.build import bare
 from otdsl.syntax.names import name_key
 from otdsl.syntax.walking import nodes
+from otdsl.syntax.words import bare, doc_comment, inside
 
 WIDTH = 100
 MOST_PASSES = 6
@@ -37,15 +35,14 @@ Found = tuple[Span, str]
 
 def line_at(snapshot: Snapshot, offset: int) -> Line | None:
     """Return the line whose tableau belongs in a hover here."""
-    lines = lines_of(snapshot.program.main)
-    return next((each for each in lines if holds(getattr(each, "title", each).span, offset)), None)
+    return next((each for each in lines_of(snapshot.program.main) if holds(line_span(each), offset)), None)
 
 
 def hover(snapshot: Snapshot, evaluation: Evaluation | None, offset: int) -> Found | None:
     """`evaluation` is None while GEN is still running."""
     parts = []
     if line := line_at(snapshot, offset):
-        parts.append((getattr(line, "title", line).span, _tableau(evaluation, line)))
+        parts.append((line_span(line), _tableau(evaluation, line)))
     for statement in (each for each in snapshot.program.main.statements if holds(each.span, offset)):
         with suppress(OtdslError):  # the diagnostics already say what is wrong there
             for span, text in _parts(snapshot, statement, offset):
@@ -79,9 +76,13 @@ def _tableau(evaluation: Evaluation | None, line: Line) -> str:
             TableauBuilder(p.tableaux, model, among=[p.tableau]).layout(p.tableau)._replace(caption=f"Pass {p.number}")
             for p in passes[:MOST_PASSES]
         ]
-        return _drawn(layouts) + "\n\n`otdsl eval` shows the other passes." * (len(passes) > MOST_PASSES)
-    noisy = evaluation.analysis and evaluation.analysis.model and is_sampled(evaluation.analysis.model)
-    return _drawn([evaluation.builder.layout(tableau)]) + "\n\nThis is the outcome without noise." * bool(noisy)
+        if len(passes) > MOST_PASSES:
+            return f"{_drawn(layouts)}\n\n`otdsl eval` shows the other passes."
+        return _drawn(layouts)
+    drawn = _drawn([evaluation.builder.layout(tableau)])
+    if evaluation.analysis and evaluation.analysis.model and is_sampled(evaluation.analysis.model):
+        return f"{drawn}\n\nThis is the outcome without noise."
+    return drawn
 
 
 def _parts(snapshot: Snapshot, statement: tree.Statement, offset: int) -> Iterator[Found]:
@@ -89,7 +90,7 @@ def _parts(snapshot: Snapshot, statement: tree.Statement, offset: int) -> Iterat
         yield mention.span, "\n\n".join(filter(None, _name(snapshot, mention)))
     elif not line_at(snapshot, offset):
         yield from _keyword(statement, offset)
-    if snapshot.grammar and not snapshot.grammar.items.typed:
+    if snapshot.grammar and not snapshot.grammar.typed:
         yield from _symbols(snapshot, statement, offset)
 
 
@@ -97,7 +98,7 @@ def _name(snapshot: Snapshot, mention: Mention) -> Iterator[str]:
     declared, grammar = snapshot.index.declaration(mention), snapshot.grammar
     node = declared.declares if declared else None
     key = name_key(mention.word.text) if mention.word else mention.key
-    members = (each.constraint for each in (grammar.members if grammar else ()))
+    members = grammar.constraints if grammar else ()
     member = next((c for c in members if key in (name_key(c.name), name_key(c.alias or ""))), None)
     if mention.kind == "built-in":
         yield NOUNS.get(key, "")
@@ -113,23 +114,23 @@ def _name(snapshot: Snapshot, mention: Mention) -> Iterator[str]:
         yield f"From the library `{name.removesuffix('.ot')}`." if in_library(node.span) else f"From {escape(name)}."
     if grammar and mention.kind == "definition":
         yield _members(snapshot, bare(tree.Word(key, mention.span)))
-    if grammar and mention.kind == "feature":
+    if snapshot.scope and mention.kind == "feature":
         with suppress(OtdslError):
-            feature = Describer(grammar.scope).feature(tree.Word(key, mention.span))
-            values = {value: grammar.scope.alphabet.members(feature.has(value)) for value in sorted(feature.values)}
+            feature = Describer(snapshot.scope).feature(tree.Word(key, mention.span))
+            values = {value: snapshot.scope.alphabet.members(feature.has(value)) for value in sorted(feature.values)}
             labels = {value: f"[{value}{key}]" if value in "+-" else f"[{key}={value}]" for value in values}
             yield _code("\n".join(f"{labels[v]}  {' '.join(found)}" for v, found in values.items() if found))
 
 
 def _members(snapshot: Snapshot, description: tree.Description) -> str:
     """Return a natural class, or nothing if the words describe something else."""
-    assert snapshot.grammar
+    assert snapshot.scope
     try:
-        symbols = Describer(snapshot.grammar.scope).symbols(description, Context())
+        symbols = Describer(snapshot.scope).symbols(description, Context())
     except OtdslError:
         return ""
     words = " ".join(word.span.text for word in description.words)
-    return f"{escape(words)}: **{escape(' '.join(snapshot.grammar.scope.alphabet.members(symbols))) or 'no symbol'}**"
+    return f"{escape(words)}: **{escape(' '.join(snapshot.scope.alphabet.members(symbols))) or 'no symbol'}**"
 
 
 def _features(alphabet: Alphabet, number: int) -> str:
@@ -140,10 +141,10 @@ def _features(alphabet: Alphabet, number: int) -> str:
 
 def _symbols(snapshot: Snapshot, statement: tree.Statement, offset: int) -> Iterator[Found]:
     assert snapshot.grammar
-    notation = snapshot.grammar.scope.lexicon.notation
+    notation = snapshot.grammar.notation
     alphabet = notation.alphabet
     for word in (word for word in forms_of(statement) if word.span.start < offset < word.span.end):
-        for terminal, number in enumerate(notation.read(word.text, inside(word)).planes["symbol"]):
+        for terminal, number in enumerate(notation.read(word.text, inside(word)).symbols):
             if (span := notation.place(word.text, inside(word), terminal)).start <= offset < span.end:
                 yield span, _features(alphabet, number)
                 return
@@ -152,12 +153,18 @@ def _symbols(snapshot: Snapshot, statement: tree.Statement, offset: int) -> Iter
             single = node.words[0] if len(node.words) == 1 else None
             if single is None or (isinstance(single, tree.Word) and single.kind == "bracketed"):
                 yield words, _members(snapshot, node._replace(clauses=(), variable=None, of=None))
-        lists = isinstance(node, tree.Description | tree.Step)
-        listed = [w for w in getattr(node, "words", ()) if lists and getattr(w, "kind", "") == "quoted"]
-        for word in node.symbols if isinstance(node, tree.Members) else listed:
+        for word in _listing_symbols(node):
             for match in re.finditer(r'[^\s"“”„]+', word.span.text) if holds(word.span, offset) else ():
                 if holds(span := word.span.part(*match.span()), offset) and fold(match[0]) in alphabet.numbers:
                     yield span, _features(alphabet, alphabet.numbers[fold(match[0])])
+
+
+def _listing_symbols(node: object) -> Sequence[tree.Word]:
+    if isinstance(node, tree.Members):
+        return node.symbols
+    if isinstance(node, tree.Description | tree.Step):
+        return [word for word in node.words if isinstance(word, tree.Word) and word.kind == "quoted"]
+    return ()
 
 
 def _keyword(statement: tree.Statement, offset: int) -> Iterator[Found]:

@@ -6,17 +6,16 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from otdsl.compiler.con import arguments
-from otdsl.compiler.lexicon import inside
-from otdsl.compiler.matrices import specifications
+from otdsl.compiler.descriptions.builtins import WORDS
+from otdsl.compiler.descriptions.matrices import specifications
 from otdsl.compiler.scope import Context
-from otdsl.compiler.sources import Program, in_library
-from otdsl.compiler.words import WORDS
+from otdsl.compiler.sources import Program
 from otdsl.diagnostics import OtdslError, Span
 from otdsl.syntax import tree
 from otdsl.syntax.names import ASCII_WORDS, name_key, normal
 from otdsl.syntax.parser import parse_description, parse_input
 from otdsl.syntax.walking import nodes
+from otdsl.syntax.words import arguments, inside
 
 # A scale or an attribute is a feature here, and a clone or an `aka` name is a constraint.
 Kind = Literal["constraint", "schema", "definition", "feature", "morpheme", "parameter", "built-in", "unknown"]
@@ -24,6 +23,8 @@ Declaration = tree.Constraint | tree.Clone | tree.Define | tree.Feature | tree.S
 
 
 class Mention(NamedTuple):
+    """One place where a name is declared or used."""
+
     kind: Kind
     key: str
     span: Span
@@ -59,10 +60,11 @@ def declarations(statement: tree.Statement) -> Iterator[Mention]:
 
 
 class Index:
+    """The names of a file and of all that it brings in."""
+
     def __init__(self, program: Program) -> None:
         self.program = program
-        # As in the compiler, a file's own hides an imported one, which hides the library's.
-        self.statements = [*sorted(program.imported, key=lambda s: not in_library(s.span)), *program.statements]
+        self.statements = [*program.imported_by_precedence, *program.statements]
         self.declared = {each[:2]: each for statement in self.statements for each in declarations(statement)}
         self._roles: dict[str, dict[str, Kind]] = {}
 
@@ -109,11 +111,11 @@ class Index:
                     yield Mention("unknown", word.text, word.span)
                 case tree.Relation(feature=tree.Word() as word) | tree.Sequence(disagreeing=tree.Word() as word):
                     yield Mention("feature", word.text, word.span)
-                case tree.Step("change", words=words):
+                case tree.Step(tree.Verb.CHANGE, words=words):
                     yield from (Mention("feature", word.text, word.span) for word in words)
                 case tree.OwnSymbol(matrix=tree.Word() as word):
                     yield from self._word(word)
-                case tree.Step("assign", words=words):
+                case tree.Step(tree.Verb.ASSIGN, words=words):
                     yield from self._word(words[0])
                 case tree.Tableau(title) if "+" in title.text or ("morpheme", title.text) in self.declared:
                     with suppress(OtdslError):

@@ -6,19 +6,20 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from otdsl.compiler.inventory import build_alphabet
-from otdsl.compiler.problems import Problems
-from otdsl.compiler.sources import beside, gather, in_library, library_file, library_names
-from otdsl.compiler.words import WORDS
+from otdsl.compiler.alphabets.inventory import build_alphabet
+from otdsl.compiler.descriptions.builtins import WORDS
+from otdsl.compiler.sources import gather, in_library, library_file, library_names
 from otdsl.diagnostics import OtdslError, Source, Span, error
 from otdsl.editor.highlighting import WORD
 from otdsl.editor.mentions import Index, Mention, declarations
 from otdsl.editor.snapshot import Snapshot, holds, paths_in
+from otdsl.problems import Problems
 from otdsl.syntax import tree
 from otdsl.syntax.engine import keywords
 from otdsl.syntax.names import ASCII_WORDS, NAME, name_key, write_name
 from otdsl.syntax.parser import parse
 from otdsl.syntax.walking import edited
+from otdsl.syntax.words import beside
 
 _NOT_THE_USERS = ("site-packages", "node_modules")
 

@@ -2,19 +2,21 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from otdsl.compiler.check import check
-from otdsl.compiler.grammar import Grammar
-from otdsl.compiler.lexicon import inside
-from otdsl.compiler.problems import Problems
 from otdsl.diagnostics import OtdslError, Source, Span, error
 from otdsl.editor.mentions import forms_of
-from otdsl.forms.reading import SUBSCRIPTS, SUPERSCRIPTS, Notation, Written
+from otdsl.forms.reading import SUBSCRIPTS, SUPERSCRIPTS, Notation
+from otdsl.forms.written import Written
+from otdsl.grammar.grammar import Grammar
+from otdsl.problems import Problems
 from otdsl.syntax import tree
 from otdsl.syntax.formatter import tokens
 from otdsl.syntax.names import ASCII_WORDS, name_key, normal, quote, unquote
 from otdsl.syntax.parser import parse
 from otdsl.syntax.walking import edited, meaning, nodes
+from otdsl.syntax.words import inside
 
 _DIGITS = "0123456789"
 _SIGNS = {"ˈ": "'", "ˌ": "`", "σ": "s", "∅": "0", "ː": ":", "μ": "^"}
@@ -24,7 +26,7 @@ _PUNCTUATION = {"_ARROW": "->", "_DOMINATES": ">>"}
 def respell(source: Source, to_ascii: bool) -> str:
     """Raises if the file has errors, or if the result would not mean the same."""
     grammar, file = _checked(source), parse(source)
-    notation = grammar.scope.lexicon.notation if grammar and not grammar.items.typed else None
+    notation = grammar.notation if grammar and not grammar.typed else None
     edits = dict(_words(file, to_ascii))
     for word in forms_of(file.statements) if notation else ():
         assert notation
@@ -42,7 +44,8 @@ def respell(source: Source, to_ascii: bool) -> str:
 
 def _checked(source: Source) -> Grammar | None:
     problems = Problems()
-    grammar = check(source, problems)
+    checked = check(source, problems)
+    grammar = checked.grammar if checked else None
     # A file of definitions has no alphabet, and no forms either.
     if errors := [each for each in problems.diagnostics if each.severity == "error" and each.code != "no-alphabet"]:
         raise OtdslError(*errors)
@@ -75,13 +78,12 @@ def _words(file: tree.File, to_ascii: bool) -> Iterator[tuple[Span, str]]:
             yield Span(file.source, token.start, token.start + len(token.text)), text
 
 
-def _read(text: str, span: Span, notation: Notation) -> tuple[object, ...] | None:
+def _read(text: str, span: Span, notation: Notation) -> Written | None:
     try:
-        written: Written = notation.read(text, span)
+        written = notation.read(text, span)
     except OtdslError:
         return None
-    planes = {name: values for name, values in written.planes.items() if name != "stress" or any(values)}
-    return planes, written.subscripts
+    return written if any(written.stress) else replace(written, stress=())
 
 
 def _form(word: tree.Word, notation: Notation, to_ascii: bool) -> str:

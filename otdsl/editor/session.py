@@ -10,11 +10,10 @@ from typing import TypeVar
 
 from pygls.exceptions import JsonRpcException
 
-from otdsl.compiler.grammar import Budget
 from otdsl.diagnostics import Diagnostic, Source, Span, error
-from otdsl.editor.evaluation import CANDIDATES, Evaluation
-from otdsl.editor.memory import Memory
+from otdsl.editor.evaluation import CANDIDATES, Evaluation, EvaluationCache
 from otdsl.editor.snapshot import Snapshot, paths_in
+from otdsl.engines.protocol import Budget
 from otdsl.files import read_text
 from otdsl.saving import is_stream
 
@@ -32,7 +31,7 @@ class Version:
 
     def __init__(self, session: "Session", source: Source, number: int | None, earlier: "Version | None") -> None:
         self.source, self.number, self.stale = source, number, False
-        self.memory: Memory = earlier.memory if earlier else Memory()
+        self.memory: EvaluationCache = earlier.memory if earlier else EvaluationCache()
         # For completion, which must not wait, nor lose its names while the alphabet is half-written.
         self.sound: Snapshot | None = earlier.sound if earlier else None
         self.begun, self.unchecked = time.monotonic(), Snapshot(source, session.read, checked=False)

@@ -5,13 +5,14 @@ from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
 
-from otdsl.compiler.check import check
-from otdsl.compiler.problems import Problems
-from otdsl.compiler.sources import Program, Reader, beside, gather, in_library
+from otdsl.api.compiling import check_source
+from otdsl.compiler.sources import Program, Reader, gather, in_library
 from otdsl.diagnostics import Diagnostic, Source, Span
 from otdsl.editor.mentions import Index
 from otdsl.files import read_text
+from otdsl.problems import Problems
 from otdsl.syntax import tree
+from otdsl.syntax.words import beside
 
 Poll = Callable[[], object]  # it raises, to cancel
 
@@ -27,11 +28,15 @@ class _Polling(Problems):
 
 
 class Snapshot:
+    """One version of a file, checked but not run."""
+
     def __init__(self, source: Source, read: Reader = read_text, poll: Poll = bool, *, checked: bool = True) -> None:
         """One that is not `checked` has only the tree and its names, which are soon had."""
         self.source, self.read = source, read
         self.problems = problems = _Polling(poll)
-        self.grammar = check(source, problems, read) if checked else None
+        self.checked = check_source(source, problems, read) if checked else None
+        self.grammar = self.checked.grammar if self.checked else None
+        self.scope = self.checked.scope if self.checked else None
         problems.poll = bool
         # Hovering over a description compiles it, and what that finds is no news.
         self.diagnostics, self.failed = problems.diagnostics, problems.failed
@@ -40,7 +45,7 @@ class Snapshot:
 
     @cached_property
     def program(self) -> Program:
-        return self.grammar.program if self.grammar else gather(self.source, Problems(), self.read)
+        return self.checked.program if self.checked else gather(self.source, Problems(), self.read)
 
     @cached_property
     def index(self) -> Index:

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from otdsl.analysis import Analysis
 from otdsl.diagnostics import error
 from otdsl.files import read_rows, row_span
 from otdsl.formats.spreadsheet import read_cell, write_cell
 from otdsl.formats.typed import with_fixed
+from otdsl.run.analysis import Analysis
 from otdsl.tableaux import Tableaux, find_constraint
 
 _LAYOUT = "the constraints are named along the first row, after one blank cell, and down the first column"

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from otdsl.analysis import Analysis
 from otdsl.diagnostics import Diagnostic, error, unknown, warning
 from otdsl.formats.apriori import write_apriori
 from otdsl.formats.json_out import write_json
@@ -20,6 +19,7 @@ from otdsl.formats.table_out import write_otsoft, write_tidy
 from otdsl.formats.typed import guess_kind, some
 from otdsl.grammar.models import Ranking
 from otdsl.models.ranking import ranking_probabilities
+from otdsl.run.analysis import Analysis
 from otdsl.syntax.names import quote
 from otdsl.syntax.shell import shell_word
 

@@ -11,12 +11,12 @@ from typing import Any, TypeVar, get_args
 
 import numpy as np
 
-from otdsl.analysis import Analysis
 from otdsl.arrays import offsets_of
 from otdsl.diagnostics import Source, Span, closest, error
 from otdsl.formats.numbers import MOST_MARKS
 from otdsl.formats.typed import Typed, guessed, observations_of, with_fixed
 from otdsl.grammar.models import Clone, Framework, Model, Ranking, Values
+from otdsl.run.analysis import Analysis
 from otdsl.tableaux import Constraint, Kind, find_constraint
 
 T = TypeVar("T")

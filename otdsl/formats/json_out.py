@@ -4,10 +4,10 @@ import json
 from itertools import pairwise
 from json.encoder import encode_basestring
 
-from otdsl.analysis import Analysis
 from otdsl.formats.listing import forms_of, overts_of, spelled_out, write_counts
 from otdsl.formats.numbers import write_rows
 from otdsl.grammar.models import Model, Values
+from otdsl.run.analysis import Analysis
 from otdsl.version import __version__
 
 

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from otdsl.analysis import Analysis
 from otdsl.arrays import Bools, Floats, Indices
 from otdsl.formats.numbers import write_number
 from otdsl.formats.typed import some
 from otdsl.logic.bounding import bounded_rows, same_rows
+from otdsl.run.analysis import Analysis
 from otdsl.tableaux import Tableaux, TypedLabels
 from otdsl.wording import counted
 

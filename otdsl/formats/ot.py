@@ -9,11 +9,12 @@ from pathlib import Path
 import numpy as np
 from rich.cells import cell_len
 
-from otdsl.analysis import Analysis
 from otdsl.formats.listing import Listing, list_rows, write_counts
 from otdsl.formats.numbers import coded, join_cells, write_number
 from otdsl.grammar.models import Model, Ranking, Values
+from otdsl.run.analysis import Analysis
 from otdsl.syntax.names import POINTING, quote, write_name
+from otdsl.syntax.restating import restate
 from otdsl.tableaux import Constraint, Tableaux
 
 WIDTH = 100
@@ -23,8 +24,8 @@ _NOT_PLAIN = re.compile(r'[|"“”„\r\n{};]|//|^\s|\s$|^(?:->|→|☞|$)')
 
 def save_grammar(analysis: Analysis, model: Model, path: Path) -> str:
     """Return the text of an .ot file, to be saved at `path`, that has the analysis with this model."""
-    if analysis.restate:
-        text = analysis.restate(path)
+    if analysis.run:
+        text = restate(analysis.run.grammar.syntax, path)
     else:
         text = write_typed(analysis.tableaux, list_rows(analysis, with_overts=True))
         model = listing_inputs(model, analysis.tableaux)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from otdsl.analysis import Analysis
 from otdsl.arrays import offsets_of
 from otdsl.diagnostics import Diagnostic, OtdslError, Span, closest, error
 from otdsl.files import read_content
@@ -13,6 +12,7 @@ from otdsl.formats.partial_outputs import Matcher, read_heard, with_overt_forms
 from otdsl.formats.praat import input_prefix, split_parse, split_parses, unnumbered
 from otdsl.formats.praat_text import Stream, is_praat
 from otdsl.formats.typed import DataAlone, Typed, observations_of
+from otdsl.run.analysis import Analysis
 from otdsl.syntax.shell import shell_word
 from otdsl.tableaux import Observations, Tableaux
 from otdsl.wording import counted

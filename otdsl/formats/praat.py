@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from otdsl.analysis import Analysis
 from otdsl.arrays import offsets_of
 from otdsl.diagnostics import Diagnostic, OtdslError, warning
 from otdsl.formats.numbers import read_marks
 from otdsl.formats.praat_text import Stream
 from otdsl.formats.typed import Typed, guessed, with_fixed
 from otdsl.grammar.models import Values
+from otdsl.run.analysis import Analysis
 from otdsl.tableaux import Tableaux
 from otdsl.wording import counted
 

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from otdsl.analysis import Analysis
 from otdsl.diagnostics import Diagnostic, OtdslError, error, warning
 from otdsl.files import read_content
 from otdsl.formats.pairs import DATA_CLASSES, data_alone, open_pairs, with_pairs
 from otdsl.formats.praat import read_grammar
 from otdsl.formats.praat_text import Stream, is_praat
+from otdsl.run.analysis import Analysis
 
 
 def data_beside(grammar: Path) -> list[Path]:

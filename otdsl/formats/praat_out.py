@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from otdsl.analysis import Analysis
 from otdsl.arrays import Bools, Floats, Indices
 from otdsl.diagnostics import error
 from otdsl.formats.listing import best_rows, forms_of, hides_structure, overts_of, spelled_out
@@ -15,6 +14,7 @@ from otdsl.formats.praat import STRATEGIES, input_prefix, join_parse
 from otdsl.formats.praat_text import write_string
 from otdsl.formats.typed import numbered, some
 from otdsl.grammar.models import Ranking, Values
+from otdsl.run.analysis import Analysis
 from otdsl.wording import counted
 
 MOST_MARKS = 32767  # Praat keeps them in 16 bits

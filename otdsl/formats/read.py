@@ -6,13 +6,13 @@ from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
-from otdsl.analysis import Analysis
 from otdsl.diagnostics import Diagnostic, OtdslError, warning
 from otdsl.files import Sheet, read_content, split_text
 from otdsl.formats.header import Header, find_header
 from otdsl.formats.praat_text import Stream, is_praat
 from otdsl.formats.table import read_table
 from otdsl.learn.uninformative import find_uninformative
+from otdsl.run.analysis import Analysis
 from otdsl.tableaux import Constraint, find_constraint
 
 

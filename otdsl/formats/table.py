@@ -4,7 +4,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from otdsl.analysis import Analysis
 from otdsl.arrays import Floats
 from otdsl.diagnostics import Diagnostic, OtdslError, warning
 from otdsl.files import Sheet
@@ -14,6 +13,7 @@ from otdsl.formats.grouping import Grouping, Rows, group_rows
 from otdsl.formats.header import Header
 from otdsl.formats.numbers import read_frequencies
 from otdsl.formats.typed import Typed
+from otdsl.run.analysis import Analysis
 
 _VERDICTS = {"y": "1", "yes": "1", "true": "1", "→": "1", "👉": "1", "✓": "1", "n": "0", "no": "0", "false": "0"}
 

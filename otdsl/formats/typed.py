@@ -11,9 +11,9 @@ from typing import NamedTuple, overload
 
 import numpy as np
 
-from otdsl.analysis import Analysis
 from otdsl.arrays import Floats, Indices, Marks, offsets_of
 from otdsl.diagnostics import Diagnostic, OtdslError, Span, error, warning
+from otdsl.run.analysis import Analysis
 from otdsl.syntax.names import name_key, quote
 from otdsl.tableaux import Constraint, Kind, Observations, Tableaux, TypedLabels
 

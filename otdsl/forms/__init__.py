@@ -1,1 +1,1 @@
-"""Alphabets, arrays of candidates, and the notation for forms."""
+"""Alphabets, the structure of forms, and their notation."""

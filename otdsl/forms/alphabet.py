@@ -3,13 +3,15 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
 
 from otdsl.arrays import Array, Bools
 from otdsl.forms.feature_names import feature_key
+from otdsl.record import Record
 
 SYLLABLES = {"σ": 1, "L": 1, "H": 2}  # the bare syllables, with their moras
 _LOOK_ALIKES = str.maketrans(
@@ -24,41 +26,77 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFD", text).translate(_LOOK_ALIKES)
 
 
-class Feature(NamedTuple):
+def numbers_of(symbols: Bools) -> frozenset[int]:
+    """Turn a flag for each symbol into the set of their numbers."""
+    return frozenset(np.flatnonzero(symbols).tolist())
+
+
+class Feature(Record):
+    """The value of one feature for each symbol."""
+
     values: tuple[str, ...]  # the first is always "0"; a scale's go from lowest to highest
-    codes: Array  # for each symbol, an index into `values`
+    indices: tuple[int, ...]  # for each symbol, an index into `values`
     scale: bool = False
     derived: bool = False  # follows from other features, so `change` does not hold it still
-    classes: Mapping[str, Bools] = {}  # the members of each value that takes in others, or that no symbol has
+    # The members of each value that takes in others, or that no symbol has.
+    classes: tuple[tuple[str, frozenset[int]], ...] = ()
 
     @classmethod
     def of(cls, values: Sequence[str], derived: bool = False) -> "Feature":
         """Build a feature from the value of each symbol."""
         known = tuple(dict.fromkeys(["0", *values]))
-        return cls(known, np.array([0, *map(known.index, values)], np.uint16), derived=derived)
+        return cls(known, (0, *map(known.index, values)), derived=derived)
+
+    @cached_property
+    def codes(self) -> Array:
+        """The `indices`, as an array."""
+        return np.array(self.indices, np.uint16)
+
+    def with_classes(self, classes: Mapping[str, Bools]) -> "Feature":
+        return replace(self, classes=tuple((value, numbers_of(members)) for value, members in classes.items()))
 
     def has(self, value: str) -> Bools:
-        if value in self.classes:
-            return self.classes[value].copy()
-        found: Bools = self.codes == (self.values.index(value) if value in self.values else -1)
-        found[0] = False
+        found = np.zeros(len(self.indices), bool)
+        if value in (classes := dict(self.classes)):
+            found[list(classes[value])] = True
+        elif value in self.values:
+            found[1:] = self.codes[1:] == self.values.index(value)
         return found
 
 
-class Alphabet:
-    """Symbols are numbered from 1. Number 0 is padding, which is in no class."""
+class Alphabet(Record):
+    """Symbols and their features. Symbols are numbered from 1; number 0 is padding, which is in no class."""
 
-    def __init__(
-        self, symbols: Iterable[str], features: Mapping[str, Feature], bare: bool = False, charted: bool = False
-    ) -> None:
-        self.symbols = ("", *symbols)
-        self.features = dict(features)
-        self.bare = bare  # the terminals are syllables
-        self.charted = charted  # features come from the IPA chart
-        self.numbers = {fold(symbol): number for number, symbol in enumerate(self.symbols) if number}
-        if bare:
-            self.numbers["s"] = self.numbers["σ"]
-        self.dtype = np.min_scalar_type(len(self.symbols))
+    symbols: tuple[str, ...] = ("",)
+    named_features: tuple[tuple[str, Feature], ...] = ()
+    bare: bool = False  # the terminals are syllables
+    charted: bool = False  # features come from the IPA chart
+    declaration: str = field(default="", compare=False)  # the `alphabet` and `feature` statements
+
+    def with_feature(self, name: str, feature: Feature) -> "Alphabet":
+        return replace(self, named_features=tuple({**self.features, name: feature}.items()))
+
+    @cached_property
+    def features(self) -> Mapping[str, Feature]:
+        return dict(self.named_features)
+
+    @cached_property
+    def numbers(self) -> Mapping[str, int]:
+        """The number of each symbol, by its folded spelling."""
+        numbers = {fold(symbol): number for number, symbol in enumerate(self.symbols) if number}
+        if self.bare:
+            numbers["s"] = numbers["σ"]
+        return numbers
+
+    @cached_property
+    def dtype(self) -> np.dtype[Any]:
+        return np.min_scalar_type(len(self.symbols))
+
+    def flags(self, numbers: Iterable[int]) -> Bools:
+        """The converse of `numbers_of`."""
+        flags = np.zeros(len(self.symbols), bool)
+        flags[list(numbers)] = True
+        return flags
 
     @cached_property
     def pattern(self) -> str:

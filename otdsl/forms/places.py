@@ -24,11 +24,11 @@ def place_feature(rows: Sequence[Values]) -> Feature:
         compared["alvpal"] = "pal"
     own = [row.get("place", "0") for row in rows]
     classes = {name: np.array([False, *(name in (each, _MAJOR.get(each)) for each in own)]) for name in PLACES}
-    return Feature.of([compared.get(each, each) for each in own], derived=True)._replace(classes=classes)
+    return Feature.of([compared.get(each, each) for each in own], derived=True).with_classes(classes)
 
 
 def with_all_places(feature: Feature) -> Feature:
     """Where a file's own `place` keeps to the chart's names, it may also speak of those that no symbol has."""
     if not set(feature.values) <= {"0", *PLACES}:
         return feature
-    return feature._replace(classes={name: feature.has(name) for name in PLACES})
+    return feature.with_classes({name: feature.has(name) for name in PLACES})

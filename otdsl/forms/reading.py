@@ -1,13 +1,15 @@
-"""From the notation to lists of terminals."""
+"""Reading the notation of forms."""
 
 import re
 import unicodedata
+from collections.abc import Collection
+from dataclasses import replace
 from functools import cached_property, lru_cache
-from typing import NamedTuple
 
 from otdsl.diagnostics import OtdslError, Span, error
 from otdsl.forms.alphabet import Alphabet, fold
-from otdsl.forms.candidates import CODA, MAX_TERMINALS, NUCLEUS, ONSET
+from otdsl.forms.written import Subscript, Written
+from otdsl.record import Record
 
 SUBSCRIPTS, SUPERSCRIPTS = "₀₁₂₃₄₅₆₇₈₉", "⁰¹²³⁴⁵⁶⁷⁸⁹"
 SYLLABIC, NONSYLLABIC = "\u0329", "\u032f"
@@ -16,7 +18,6 @@ MOST_KEPT = 20_000
 ACCENTS = {"\u0301": 1, "\u0300": 2}
 _DIGITS = str.maketrans(SUBSCRIPTS + SUPERSCRIPTS, "0123456789" * 2)
 _STRESS = {"ˈ": 1, "'": 1, "ˌ": 2, "`": 2}
-NUMBER = ("number", 0)
 _NUMBER = re.compile(r"\s#([0-9]{1,9})\s*$")
 _SPACE = re.compile(r"\s")
 _BOUNDARY = re.compile(r"[.()-]")
@@ -24,25 +25,23 @@ _INDEX = rf"[{SUBSCRIPTS}0-9]{{1,3}}"
 _ACCENTED = re.compile(r"([^\u0300-\u036f][\u0300-\u036f]*?)([\u0300\u0301])")
 
 
-class Written(NamedTuple):
-    """A form as typed. `planes` has only what the text speaks of, but always `symbol` and `stress`."""
-
-    planes: dict[str, list[int]]
-    subscripts: dict[tuple[str, int], tuple[int, ...]]  # by ("source" or "mora", terminal); and a final #n by NUMBER
-
-
 @lru_cache(maxsize=4)
-def _already_read(*notation: object) -> dict[str, Written]:
+def _already_read(notation: "Notation") -> dict[str, Written]:
     """An editor compiles the same forms again after every edit."""
     return {}
 
 
-class Notation:
-    def __init__(self, alphabet: Alphabet, acute: bool = False, moraic: bool = False, links: int = 0) -> None:
-        self.alphabet = alphabet
-        self.acute = acute  # accents show stress
-        self.moraic = moraic  # ː and μ show moras
-        self.links = links  # how many kinds of autosegment GEN builds
+class Notation(Record):
+    """How the forms of one grammar are read and written."""
+
+    alphabet: Alphabet
+    acute: bool = False  # accents show stress
+    moraic: bool = False  # ː and μ show moras
+    links: int = 0  # how many kinds of autosegment GEN builds
+
+    @cached_property
+    def _known(self) -> dict[str, Written]:
+        return _already_read(self)
 
     @cached_property
     def _tokens(self) -> re.Pattern[str]:
@@ -61,19 +60,11 @@ class Notation:
     def _vowels(self) -> list[bool]:
         return list(map(bool, self.alphabet.vowels))
 
-    @cached_property
-    def _known(self) -> dict[str, Written]:
-        alphabet = self.alphabet
-        lengths = alphabet.long.tobytes(), alphabet.lengthened.tobytes()
-        return _already_read(
-            alphabet.symbols, alphabet.bare, lengths, *self._vowels, self.acute, self.moraic, self.links
-        )
-
     def read(self, text: str, span: Span) -> Written:
         """`span` is where `text` stands in the file, without any slashes or brackets."""
         if number := _NUMBER.search(text):
             written = self._read(text[: number.start()], span)
-            return written._replace(subscripts=written.subscripts | {NUMBER: (int(number[1]),)})
+            return replace(written, number=int(number[1]))
         if text not in self._known:
             if len(self._known) >= MOST_KEPT:
                 return self._read(text, span)
@@ -86,10 +77,8 @@ class Notation:
             folded = ""
         folded = self._without_accents(folded)
         symbols = self._symbols.findall(folded)
-        if len(symbols) > MAX_TERMINALS:
-            raise error("limit", f"this form has {len(symbols)} terminals, and the limit is {MAX_TERMINALS}", span)
         if sum(map(len, symbols)) == len(folded) and not self.moraic:  # most words in a long list are this plain
-            return Written({"symbol": [self.alphabet.numbers[s] for s in symbols], "stress": []}, {})
+            return Written(tuple([self.alphabet.numbers[symbol] for symbol in symbols]))
         return _Reader(self, folded, text, span).read()
 
     def _without_accents(self, folded: str) -> str:
@@ -147,8 +136,11 @@ class _Reader:
         self.feet: list[int] = []
         self.breaks: set[int] = set()  # the terminals that begin a syllable
         self.stresses: list[tuple[int, int, re.Match[str]]] = []
-        self.marked: dict[str, dict[int, int]] = {}  # by plane, then terminal
-        self.subscripts: dict[tuple[str, int], tuple[int, ...]] = {}
+        self.dots: set[int] | None = None  # None until the text speaks of syllables
+        self.moraic: set[int] = set()
+        self.long: set[int] = set()
+        self.links: dict[int, dict[int, int]] = {}  # by kind, then terminal
+        self.subscripts: dict[tuple[int, bool], Subscript] = {}
         self.foot, self.open = 0, False
 
     def fail(self, message: str, match: re.Match[str], hint: str | None = None, code: str = "notation") -> OtdslError:
@@ -160,7 +152,7 @@ class _Reader:
             if kind == "symbol":
                 self.symbols.append(self.alphabet.numbers[match[0]])
                 self.nuclei.append(self.notation._vowels[self.symbols[-1]])
-                self.feet.append(self.foot * self.open)
+                self.feet.append(self.foot if self.open else 0)
             elif kind == "stress":
                 self.stress(match)
             elif kind == "edge":
@@ -173,14 +165,14 @@ class _Reader:
             raise error("notation", "a ( in this form is never closed", self.span)
         if self.notation.moraic and self.alphabet.long.any():
             self.match_length()
-        return Written(self.planes(), self.subscripts)
+        return self.written()
 
     def match_length(self) -> None:
         """A long symbol has two moras, and a vowel with two moras is the long symbol if the alphabet has one."""
         for index, symbol in enumerate(self.symbols):
-            if self.alphabet.long[symbol] or index in self.marked.get("mora2", {}):
+            if self.alphabet.long[symbol] or index in self.long:
                 self.symbols[index] = int(self.alphabet.lengthened[symbol])
-                self.marked.setdefault("mora2", {})[index] = 1
+                self.long.add(index)
 
     def stress(self, match: re.Match[str]) -> None:
         if match[0] == "'" and self.symbols:
@@ -191,43 +183,46 @@ class _Reader:
 
     def edge(self, match: re.Match[str]) -> None:
         if match[0] == ".":
-            self.marked.setdefault("syllable", {})[len(self.symbols)] = 1
-        elif (match[0] == "(") == self.open or (self.open and self.foot not in self.feet):
+            self.dots = {*(self.dots or ()), len(self.symbols)}
+        elif (match[0] == "(") == self.open or (self.open and self.feet[-1:] != [self.foot]):
             raise self.fail("each foot needs one ( and one ), with a syllable between them", match)
         else:
             self.open = not self.open
-            self.foot += self.open
+            if self.open:
+                self.foot += 1
         self.breaks.add(len(self.symbols))
 
     def modify(self, kind: str | None, match: re.Match[str]) -> None:
+        """Read a mark that belongs to the terminal before it."""
         last = len(self.symbols) - 1
         if last < 0:
             raise self.unknown(match)
         numbers = tuple(map(int, re.findall(r"[0-9]+", match[0].translate(_DIGITS))))
         if kind == "role":
             self.nuclei[last] = match[0] == SYLLABIC
-            self.marked.setdefault("syllable", {})
+            self.dots = self.dots or set()
         elif kind == "link":
             if not 0 < numbers[0] < 256:
                 raise self.fail("links are numbered from 1 to 255", match)
-            self.marked.setdefault(f"link{(numbers[0] - 1) % max(self.notation.links, 1)}", {})[last] = numbers[0]
+            self.links.setdefault((numbers[0] - 1) % max(self.notation.links, 1), {})[last] = numbers[0]
         elif kind == "index":
-            self.subscripts["source", last] = numbers
+            self.subscripts[last, False] = Subscript(last, numbers)
         else:
-            vowel = self.notation._vowels[self.symbols[last]]
-            if not vowel and match[0].startswith("\u0304"):
-                raise self.unknown(match)
-            if not vowel and match[0].startswith(
-                "ː"
-            ):  # as one segment it could end up weighing down the wrong syllable
-                symbol = self.alphabet.symbols[self.symbols[last]]
-                raise self.fail("a segment is never in two syllables", match, f"write a geminate as {symbol}μ{symbol}")
-            marks = self.marked.setdefault("mora2" if vowel else "mora1", {})
-            if last in marks:
-                raise self.fail("a vowel has at most two moras, and a consonant one", match)
-            marks[last] = 1
+            self.mora(last, match)
             if numbers:
-                self.subscripts["mora", last] = numbers
+                self.subscripts[last, True] = Subscript(last, numbers, of_mora=True)
+
+    def mora(self, last: int, match: re.Match[str]) -> None:
+        vowel = self.notation._vowels[self.symbols[last]]
+        if not vowel and match[0].startswith("\u0304"):
+            raise self.unknown(match)
+        if not vowel and match[0].startswith("ː"):  # as one segment it could end up weighing down the wrong syllable
+            symbol = self.alphabet.symbols[self.symbols[last]]
+            raise self.fail("a segment is never in two syllables", match, f"write a geminate as {symbol}μ{symbol}")
+        marked = self.long if vowel else self.moraic
+        if last in marked:
+            raise self.fail("a vowel has at most two moras, and a consonant one", match)
+        marked.add(last)
 
     def unknown(self, match: re.Match[str]) -> OtdslError:
         found = match[0][0]
@@ -251,7 +246,7 @@ class _Reader:
             hint = f"did you mean {found.swapcase()}?"
         return self.fail(f"unknown symbol {shown} in {self.text}", match, hint, "unknown-symbol")
 
-    def planes(self) -> dict[str, list[int]]:
+    def written(self) -> Written:
         size = len(self.symbols)
         stress = [0] * size
         for place, level, match in self.stresses:
@@ -262,25 +257,21 @@ class _Reader:
             stress[bearer] = level
             if bearer > place:  # as in the IPA, a stress mark before an onset begins a syllable
                 self.breaks.add(place)
-        planes = {name: [marks.get(index, 0) for index in range(size)] for name, marks in self.marked.items()}
-        planes |= {"symbol": self.symbols, "stress": stress} | ({"foot": self.feet} if self.foot else {})
-        if self.alphabet.bare:
-            planes.pop("syllable", None)
-        elif self.breaks or "syllable" in planes:
-            planes["breaks"] = [int(index in self.breaks) for index in range(size)]
-            planes["nuclei"] = list(map(int, self.nuclei))
-        return planes
 
+        def flags(terminals: Collection[int]) -> tuple[int, ...]:
+            return tuple(1 if index in terminals else 0 for index in range(size))
 
-def syllabified(written: Written, alphabet: Alphabet) -> tuple[list[int], list[int]]:
-    """Return the `syllable` and `role` planes that a form's dots imply. With no dots it is one syllable."""
-    symbols = written.planes["symbol"]
-    breaks = written.planes.get("breaks") or [0] * len(symbols)
-    nuclei = written.planes.get("nuclei") or [int(alphabet.vowels[symbol]) for symbol in symbols]
-    numbers: list[int] = []
-    roles: list[int] = []
-    for begins, nucleus in zip(breaks, nuclei, strict=True):
-        begins = begins or not numbers
-        numbers.append((numbers[-1] if numbers else 0) + bool(begins))
-        roles.append(NUCLEUS if nucleus else ONSET if begins or roles[-1] == ONSET else CODA)
-    return numbers, roles
+        syllables = not self.alphabet.bare and (bool(self.breaks) or self.dots is not None)
+        links = sorted(self.links.items())
+        return Written(
+            symbols=tuple(self.symbols),
+            stress=tuple(stress) if any(stress) else (),
+            moraic=flags(self.moraic) if self.moraic else (),
+            long=flags(self.long) if self.long else (),
+            dots=flags(self.dots) if syllables and self.dots is not None else (),
+            feet=tuple(self.feet) if self.foot else (),
+            links=tuple((kind, tuple(marks.get(index, 0) for index in range(size))) for kind, marks in links),
+            breaks=flags(self.breaks) if syllables else (),
+            nuclei=tuple(map(int, self.nuclei)) if syllables else (),
+            subscripts=tuple(self.subscripts.values()),
+        )

@@ -7,9 +7,10 @@ from typing import Any
 
 from otdsl.diagnostics import Diagnostic, OtdslError, Span, error, unknown
 from otdsl.learn.base import Learner
-from otdsl.learn.settings import Entry, Option, Phrases, Settings, default_of, span_of, text_of
+from otdsl.learn.settings import Entry, Option, Phrases, Settings, default_of, span_of
 from otdsl.learn.shared_options import SHARED
 from otdsl.syntax.tree import Learn, Setting, Word
+from otdsl.syntax.words import text_of
 from otdsl.tableaux import Constraint
 
 LEARNERS = ("rcd", "bcd", "lfcd", "edcd", "cloning", "idl", "gla", "noisy-hg", "hg", "maxent")

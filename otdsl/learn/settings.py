@@ -16,7 +16,6 @@ from dataclasses import dataclass
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from otdsl.diagnostics import OtdslError, Source, Span, error, unknown
-from otdsl.syntax.names import quote
 from otdsl.syntax.tree import Word
 from otdsl.tableaux import Constraint, find_constraint
 
@@ -76,10 +75,6 @@ class Settings:
 
 def span_of(phrases: Phrases) -> Span:
     return phrases[0][0].span.to(phrases[-1][-1].span)
-
-
-def text_of(phrases: Phrases) -> str:
-    return ", ".join(" ".join(quote(w.text) if w.kind == "quoted" else w.text for w in phrase) for phrase in phrases)
 
 
 def default_of(option: Option[T], constraints: Sequence[Constraint]) -> T:

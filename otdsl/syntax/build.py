@@ -8,6 +8,7 @@ from otdsl.diagnostics import Source, Span
 from otdsl.syntax import tree
 from otdsl.syntax.names import normal, unquote
 from otdsl.syntax.tree import Description, Group, Word
+from otdsl.syntax.words import bare
 
 _KINDS: dict[str, Literal["slashed", "bracketed", "column"]] = {
     "FORM": "slashed",
@@ -16,10 +17,6 @@ _KINDS: dict[str, Literal["slashed", "bracketed", "column"]] = {
 }
 _TUPLES = {"words", "clauses", "factors", "allomorphs", "derivation", "stratum", "tie", "value", "positions"}
 _WORDS = {"kind", "declarer", "preposition", "side", "direction", "faithful", "serial", "negative", "article"}
-
-
-def bare(word: Word | Group) -> Description:
-    return Description((word,), None, None, (), word.span)
 
 
 class Builder:
@@ -57,7 +54,9 @@ class Builder:
 
         options = {key: value for part in of(dict) for key, value in part.items()}
         targets = of(Description, tree.Sequence)
-        return tree.Step(verb, span, of(Word), targets, templates=of(tree.Template), branches=of(tuple), **options)
+        return tree.Step(
+            tree.Verb(verb), span, of(Word), targets, templates=of(tree.Template), branches=of(tuple), **options
+        )
 
     def bound(self, span: Span, number: Word) -> dict[str, Word]:
         return {"bound": number}

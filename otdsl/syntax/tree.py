@@ -1,6 +1,7 @@
 """The typed tree of an .ot file. Every node knows its place, and every block keeps its lines in `items`."""
 
 import re
+from enum import StrEnum, auto
 from typing import Literal, NamedTuple, TypeAlias
 
 from otdsl.diagnostics import Diagnostic, Source, Span
@@ -128,10 +129,34 @@ class Template(NamedTuple):
     span: Span
 
 
+class Verb(StrEnum):
+    """The kinds of step, each named as its rule in `ot.lark` is."""
+
+    CHOOSE = auto()
+    DELETE = auto()
+    INSERT = auto()
+    INSERT_MORA = auto()
+    RELINK = auto()
+    CHANGE = auto()
+    REPLACE = auto()
+    SWAP = auto()
+    COALESCE = auto()
+    MOVE = auto()
+    COPY = auto()
+    LINK = auto()
+    ASSIGN = auto()
+    ASSIGN_MORA = auto()
+    SYLLABIFY = auto()
+    FOOT = auto()
+    WORD = auto()
+    FORBID = auto()
+    EITHER = auto()
+
+
 class Step(NamedTuple):
     """One GEN step. `verb` names its rule in the grammar, and that rule says which fields it fills."""
 
-    verb: str
+    verb: Verb
     span: Span
     words: tuple[Word, ...] = ()
     targets: tuple[Description | Sequence, ...] = ()

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from otdsl.compiler.problems import LINTS
+from otdsl.problems import LINTS
 from otdsl.syntax.engine import keywords
 
 ROOT = Path(__file__).parents[2]

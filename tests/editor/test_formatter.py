@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from otdsl.compiler.grammar import Budget
-from otdsl.compiler.tabulate import compile_source
+from otdsl.api.compiling import compile_source
 from otdsl.diagnostics import OtdslError, Source
 from otdsl.editor.respelling import respell
+from otdsl.engines.protocol import Budget
 from otdsl.syntax.formatter import format_source, tokens
 from otdsl.syntax.parser import parse
 

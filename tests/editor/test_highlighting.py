@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from pygments.lexers import get_lexer_for_filename
 
-from otdsl.compiler.words import WORDS
+from otdsl.compiler.descriptions.builtins import WORDS
 from otdsl.diagnostics import Source
 from otdsl.editor.cursor import cursor
 from otdsl.editor.glossary import NOUNS as GLOSSED

@@ -7,18 +7,19 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
-from otdsl.compiler.grammar import Budget
-from otdsl.compiler.tabulate import compile_source
+from otdsl.api.compiling import compile_source
 from otdsl.diagnostics import OtdslError, Source
-from otdsl.editor import memory, navigation
+from otdsl.editor import navigation
 from otdsl.editor.completion import complete
-from otdsl.editor.evaluation import Evaluation
+from otdsl.editor.evaluation import Evaluation, EvaluationCache
 from otdsl.editor.fixes import fixes
 from otdsl.editor.hints import hints
 from otdsl.editor.hover import hover
 from otdsl.editor.outline import outline
 from otdsl.editor.protocol import Wire
 from otdsl.editor.snapshot import Snapshot
+from otdsl.engines.enumeration.plan import Plan
+from otdsl.engines.protocol import Budget
 from otdsl.syntax import layout
 from otdsl.syntax.formatter import format_source
 from otdsl.syntax.walking import edited
@@ -48,7 +49,7 @@ def exercise(path, text, offset, kept):
 
 
 def each_text(texts, path):
-    kept = memory.Memory()
+    kept = EvaluationCache()
     for text, offset in texts:
         try:
             yield exercise(path, text, offset, kept)
@@ -85,13 +86,13 @@ def test_random_edits(grammars):
 @pytest.fixture
 def generated(monkeypatch):
     """How many inputs went through GEN, at each call."""
-    counts, real = [], memory.candidates_of
-    monkeypatch.setattr(memory, "candidates_of", lambda g, i, b: counts.append(len(set(i.tableau))) or real(g, i, b))
+    counts, real = [], Plan.generate
+    monkeypatch.setattr(Plan, "generate", lambda plan, i: counts.append(len(set(i.tableau))) or real(plan, i))
     return counts
 
 
 def test_only_the_inputs_that_changed_are_evaluated(generated):
-    kept, text = memory.Memory(), DEVOICING
+    kept, text = EvaluationCache(), DEVOICING
     for old, new, inputs in [
         ("", "", [2]),
         ("*VOICED >> IDENT(voice)", "IDENT(voice) >> *VOICED", []),
@@ -108,7 +109,7 @@ def test_only_the_inputs_that_changed_are_evaluated(generated):
 
 def test_too_many_inputs_leave_just_the_expect_lines(generated):
     text = DEVOICING.replace("[bɛt]", "[bɛd]") + "predict every input of 3 segment"
-    evaluation = Evaluation(Snapshot(Source("a.ot", text)), memory.Memory(), Budget(1000))
+    evaluation = Evaluation(Snapshot(Source("a.ot", text)), EvaluationCache(), Budget(1000))
     assert [each.code for each in evaluation.diagnostics] == ["failed-expect", "too-many-candidates"]
     assert generated == [2]
 
@@ -116,7 +117,7 @@ def test_too_many_inputs_leave_just_the_expect_lines(generated):
 def test_what_is_remembered_is_what_a_fresh_run_gives(grammars):
     chance = random.Random(3)
     for path in sorted(grammars.glob("*.ot")):
-        lines, kept = path.read_text("utf-8").split("\n"), memory.Memory()
+        lines, kept = path.read_text("utf-8").split("\n"), EvaluationCache()
         movable = [line for line in lines if line.startswith(("expect", "predict")) and "every" not in line]
         fixed = [line for line in lines if line not in movable]
         for size in (len(movable) // 2 + 1, len(movable)) if movable else ():

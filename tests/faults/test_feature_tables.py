@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from otdsl.compiler.grammar import Budget
-from otdsl.compiler.tabulate import compile_source
+from otdsl.api.compiling import compile_source
 from otdsl.diagnostics import OtdslError, Source
+from otdsl.engines.protocol import Budget
 
 DEVOICING = """gen { change voice of obstruent; parse σ as C V (C) }
 constraint *VOICED-CODA: mark every [+voice] coda

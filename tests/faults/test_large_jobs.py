@@ -8,19 +8,19 @@ import docx
 import numpy as np
 import pytest
 
-from otdsl.analysis import Analysis
 from otdsl.api.typology import typology
-from otdsl.compiler import derivations
-from otdsl.compiler.grammar import Budget
-from otdsl.constraints.evaluators import Tuples
 from otdsl.diagnostics import OtdslError
+from otdsl.engines.enumeration.constraints.evaluators import TupleEvaluator
+from otdsl.engines.enumeration.gen import pipeline
+from otdsl.engines.protocol import Budget
 from otdsl.formats.spreadsheet import write_csv
-from otdsl.gen import pipeline
 from otdsl.grammar.models import Ranking
 from otdsl.logic.typology.factorial import factorial_typology
 from otdsl.models.ranking import ranking_probabilities
 from otdsl.render.tableau.builder import TableauBuilder
 from otdsl.render.tableau.layout import HAND
+from otdsl.run import derivations
+from otdsl.run.analysis import Analysis
 from tests.brute_force import random_tableaux, tableaux_of
 from tests.gen.support import ANY, IPA, compiled, faults, refusal
 
@@ -75,7 +75,7 @@ expect /{"ba" * sites}/ -> [{"pa" * sites}]"""
 
 def test_tied_branches_that_meet_are_followed_once():
     text = devoicing(12, 'constraint *B: mark every "b"\nuse IDENT(voice)\nrank *B >> IDENT(voice)')
-    passes = derivations.derive(compiled(text).compiled, [0])
+    passes = derivations.derive(compiled(text), [0])[0].passes
     assert len({each.tableaux.inputs[each.tableau] for each in passes}) == len(passes) == 2**12
     assert faults(text) == [None]
 
@@ -90,7 +90,7 @@ def test_a_chain_of_conjunctions_finds_the_loci_of_each_link_once(monkeypatch):
     lines = ["alphabet ipa { p a }", "constraint A0: mark every V", "constraint B0: mark every C"]
     for n, name in product(range(1, 21), "AB"):
         lines.append(f"constraint {name}{n} = A{n - 1} and B{n - 1} in PrWd")
-    found = recorded(monkeypatch, Tuples, "loci")
+    found = recorded(monkeypatch, TupleEvaluator, "loci")
     marks = compiled("\n".join([*lines, "predict /papa/", "predict /aa/"])).tableaux.marks
     assert marks.tolist() == [[2, 2] + [1] * 40, [2, 0] + [0] * 40]
     assert len(found) <= 2 * 42

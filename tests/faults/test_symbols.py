@@ -27,7 +27,7 @@ def ipa(symbols):
 
 def alphabet_of(symbols, more=""):
     text = f"{ipa(symbols)}{more}{ANY}predict /∅/"
-    return compiled(text).compiled.grammar.scope.alphabet
+    return compiled(text).run.grammar.alphabet
 
 
 def values(symbols, symbol, more=""):

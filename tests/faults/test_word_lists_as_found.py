@@ -6,9 +6,9 @@ from itertools import product
 import pytest
 
 import otdsl
-from otdsl.compiler.grammar import Budget
 from otdsl.diagnostics import OtdslError
-from otdsl.editor.memory import Memory
+from otdsl.engines.protocol import Budget
+from otdsl.learn.ranking.edcd_learner import Memory
 
 DIGRAPH = """alphabet { n g ng o }
 constraint SEG: mark every segment

@@ -15,14 +15,15 @@ import atheris
 with atheris.instrument_imports(include=["otdsl"]):
     import otdsl.compiler.unreachable
     import otdsl.compiler.word_lists
+
     import otdsl.formats.read
     from otdsl.api.compile import compile
+    from otdsl.api.compiling import compile_source
     from otdsl.api.new import GRAMMARS
-    from otdsl.compiler.expectations import verdicts
-    from otdsl.compiler.grammar import Budget
-    from otdsl.compiler.tabulate import compile_source
     from otdsl.diagnostics import OtdslError, Source
+    from otdsl.engines.protocol import Budget
     from otdsl.render.results.diagnostics import draw
+    from otdsl.run.expectations import verdicts
     from otdsl.syntax.engine import keywords
 
 FOLDER = Path(tempfile.mkdtemp(prefix="otdsl-fuzz-"))

@@ -2,10 +2,10 @@
 
 import pytest
 
-from otdsl.compiler.expectations import verdicts
-from otdsl.compiler.grammar import Budget
-from otdsl.compiler.tabulate import compile_source
+from otdsl.api.compiling import compile_source
 from otdsl.diagnostics import OtdslError, Source
+from otdsl.engines.protocol import Budget
+from otdsl.run.expectations import verdicts
 
 IPA = "alphabet ipa { p b t d k s n l ʔ a i u }\n"
 BARE = "alphabet syllables\n"

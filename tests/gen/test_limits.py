@@ -2,7 +2,7 @@
 
 from math import comb
 
-from otdsl.compiler.grammar import Budget
+from otdsl.engines.protocol import Budget
 from tests.gen.support import ANY, BARE, IPA, compiled, forms, refusal
 
 FOOTING = "parse Ft of 1..2 σ headed; parse PrWd headed"

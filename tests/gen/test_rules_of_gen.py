@@ -2,7 +2,7 @@
 
 import pytest
 
-from otdsl.compiler.derivations import derive
+from otdsl.run.derivations import derive
 from tests.gen.support import ANY, IPA, compiled, faults, forms, marks, refusal
 
 RED = IPA + "lexicon { reduplicant RED /∅/; prefix PRE /n/ }"
@@ -121,6 +121,6 @@ def test_in_serial_gen_a_head_that_loses_its_foot_is_a_head_no_longer():
     rank STRAY >> PARSE >> LONG >> EARLY >> DEP(V)
     predict /pa/
     """
-    passes = derive(compiled(text).compiled, [0])
+    passes = derive(compiled(text), [0])[0].passes
     assert "piˈa" in map(passes[-2].tableaux.labels.overt, range(len(passes[-2].tableaux.marks)))
     assert not any(each.tableaux.marks[:, 2].any() for each in passes)

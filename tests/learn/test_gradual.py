@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from otdsl.analysis import Analysis
 from otdsl.api.learn import learn
 from otdsl.learn.gradual import training
 from otdsl.models.probabilities import winners
+from otdsl.run.analysis import Analysis
 from otdsl.tableaux import observe
 from tests.brute_force import random_tableaux, tableaux_of
 

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 from benchmarks import praat_peer as praat
-from otdsl.analysis import Analysis
 from otdsl.api.learn import learn
 from otdsl.api.load import load_analysis
 from otdsl.grammar.models import Values
 from otdsl.learn.jobs.summary import by_combination
 from otdsl.learn.shared_options import PARSING
 from otdsl.models.probabilities import probabilities
+from otdsl.run.analysis import Analysis
 from otdsl.tableaux import observe
 from tests.brute_force import tableaux_of
 

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from otdsl.compiler.expectations import verdicts
-from otdsl.compiler.grammar import Budget
-from otdsl.compiler.tabulate import compile_file, compile_source
+from otdsl.api.compiling import compile_file, compile_source
 from otdsl.diagnostics import Source
+from otdsl.engines.protocol import Budget
 from otdsl.models.probabilities import winners
+from otdsl.run.expectations import verdicts
 
 GRAMMARS = Path(__file__).parents[2] / "grammars"
 each_grammar = pytest.mark.parametrize("path", sorted(GRAMMARS.glob("*.ot")), ids=lambda path: path.stem)

@@ -7,10 +7,10 @@ import pytest
 
 from docs.tools import library_page
 from docs.tools.library_page import LIBRARIES, PAGE, TABLES, constraints, trials
-from otdsl.compiler.con import doc_comment
 from otdsl.compiler.sources import library_file, library_names
 from otdsl.forms.chart import chart
 from otdsl.syntax import tree
+from otdsl.syntax.words import doc_comment
 
 CONSTRAINTS = [statement for library in LIBRARIES for statement in constraints(library)]
 STATEMENTS = [statement for library in LIBRARIES for statement in library_file(library).statements]

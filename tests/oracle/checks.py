@@ -3,11 +3,11 @@
 import os
 import random
 
-from otdsl.compiler.check import check
-from otdsl.compiler.grammar import Budget
-from otdsl.compiler.problems import Problems
-from otdsl.compiler.tabulate import candidates_of, marks_of
+from otdsl.api.compiling import check_source
 from otdsl.diagnostics import OtdslError, Source
+from otdsl.engines.enumeration.plan import Plan
+from otdsl.engines.protocol import Budget
+from otdsl.problems import Problems
 from tests.oracle.constraints import marks
 from tests.oracle.descriptions import Language
 from tests.oracle.records import Candidate, inputs_of, outputs_of, show
@@ -26,23 +26,26 @@ class Pair:
     def __init__(self, text, limit=1500):
         problems = Problems()
         text += "\nallow scale-gap\n"  # symbols on no level must be compared too
-        self.text, self.grammar, self.budget = text, check(Source("random.ot", text), problems), Budget(limit)
+        self.text, checked = text, check_source(Source("random.ot", text), problems)
         problems.stop_if_failed()
-        self.lexicon = self.grammar.scope.lexicon
-        self.language = Language(text, self.grammar.scope.alphabet)
-        self.gen = Gen(self.language, self.lexicon.notation.moraic)
+        self.grammar, self.budget = checked.grammar, Budget(limit)
+        self.plan = Plan(self.grammar, self.budget)
+        self.language = Language(text, self.grammar.alphabet)
+        self.gen = Gen(self.language, self.grammar.notation.moraic)
 
     def generate(self, inputs=None):
         """Return the compiler's candidates, or None if there are too many."""
         try:
-            return candidates_of(self.grammar, inputs or self.lexicon.arrays(self.grammar.inputs), self.budget)
+            return self.plan.generate(inputs or self.plan.laid_out(self.grammar.inputs))
         except OtdslError as problem:
             if problem.diagnostics[0].code != "too-many-candidates":
                 raise
             return None
 
     def inputs(self, candidates, tableaux=None):
-        return inputs_of(candidates.inputs, self.lexicon, [each.morphemes for each in tableaux or self.grammar.inputs])
+        return inputs_of(
+            candidates.inputs, self.grammar.attributes, [each.morphemes for each in tableaux or self.grammar.inputs]
+        )
 
     def check_set(self, given, ours):
         expected = self.gen.candidates(given)
@@ -57,12 +60,12 @@ class Pair:
             self.check_set(given, [form for form, v in zip(outputs, candidates.variant, strict=True) if v == variant])
 
     def check_marks(self, candidates, sample):
-        table, inputs = marks_of(self.grammar, candidates, self.budget), self.inputs(candidates)
+        table, inputs = self.plan.marks(candidates), self.inputs(candidates)
         for row in random.Random(0).sample(range(candidates.size), min(sample, candidates.size)):
             (output,) = outputs_of(candidates.take(slice(row, row + 1)))
             candidate = Candidate(inputs[candidates.variant[row]], output)
-            for column, (constraint, evaluator) in enumerate(self.grammar.members):
-                if evaluator:
+            for column, constraint in enumerate(self.grammar.constraints):
+                if constraint.body:
                     expected = marks(self.language, constraint.name, candidate)
                     where = f"{constraint.name} on {show(candidate.input.terminals)} -> {show(output)}"
                     assert table[row, column] == expected, f"{self.text}\n{where}: {table[row, column]}, not {expected}"

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-KINDS = (None, "root", "prefix", "suffix", "reduplicant")
 ROLES = (None, "onset", "nucleus", "coda")
 NEW = "new"  # a mora without a correspondent; the others are (input position, 0 or 1)
 
@@ -67,17 +66,15 @@ def terminals_of(forms, column, alphabet):
     return tuple(terminals)
 
 
-def inputs_of(inputs, lexicon, morphemes):
+def inputs_of(inputs, attributes, morphemes):
     """`morphemes` are those of each tableau's input. Return an Input for each choice of allomorphs."""
     found = []
     for column, tableau in enumerate(inputs.tableau.tolist()):
         parts = tuple(
             Morpheme(
-                KINDS[morpheme.kind],
+                morpheme.kind,
                 morpheme.item,
-                tuple(
-                    (a, values[inputs.morphemes[f"@{a}"][place, column]]) for a, values in lexicon.attributes.items()
-                ),
+                tuple((a.name, a.values[inputs.morphemes[f"@{a.name}"][place, column]]) for a in attributes),
             )
             for place, morpheme in enumerate(morphemes[tableau])
         )

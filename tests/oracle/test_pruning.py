@@ -22,7 +22,7 @@ FILTERS = [
 
 @pytest.mark.parametrize("description", FILTERS)
 def test_pruning_keeps_the_set(description, monkeypatch):
-    monkeypatch.setattr("otdsl.gen.parsing.FEW_PARSES", 0)
+    monkeypatch.setattr("otdsl.engines.enumeration.gen.parsing.FEW_PARSES", 0)
     steps = f"parse σ as (C) V (C); parse Ft of 1..2 σ headed; forbid {description}"
     pair = Pair(f"alphabet ipa {{ p t a }}\ngen {{ {steps} }}\npredict /atapta/\npredict /pataat/")
     candidates = pair.generate()

@@ -6,10 +6,10 @@ from unittest.mock import patch
 import numpy as np
 import pytest
 
-from otdsl.compiler.derivations import derive
-from otdsl.compiler.tabulate import tabulate
 from otdsl.diagnostics import OtdslError
-from otdsl.gen.serial import as_inputs
+from otdsl.engines.enumeration.gen.serial import as_inputs
+from otdsl.run.derivations import derive
+from otdsl.run.tabulate import tabulate
 from tests.oracle.checks import Pair, for_seeds
 from tests.oracle.constraints import marks
 from tests.oracle.records import Candidate, outputs_of
@@ -55,7 +55,7 @@ def filtered_parses(seed):
         steps += [f"parse Ft of {sampler.pick(['1..2', 'any', '2..3'])} σ headed"]
         steps += ["parse PrWd headed"] * sampler.chance(0.3) + sampler.some(sampler.local_forbid, 1, 2)
     inputs = [f"/{sampler.form(sampler.pick([0, 3, 4] if sampler.bare else [0, 4, 5, 6]))}/ + SUF" for _ in "12"]
-    with patch("otdsl.gen.parsing.FEW_PARSES", 0):
+    with patch("otdsl.engines.enumeration.gen.parsing.FEW_PARSES", 0):
         return compared(sampler.text(steps, [], inputs))
 
 
@@ -66,8 +66,8 @@ def small_pieces(seed):
     with ExitStack() as stack:
         for module in ("gen.pipeline", "constraints.evaluators", "forms.overt"):
             stack.enter_context(patch(f"otdsl.{module}.STRETCH", 3 + seed % 40))
-        stack.enter_context(patch("otdsl.gen.pipeline.LOOK_AHEAD", 0))
-        stack.enter_context(patch("otdsl.constraints.frame.CHUNK_CELLS", 64))
+        stack.enter_context(patch("otdsl.engines.enumeration.gen.pipeline.LOOK_AHEAD", 0))
+        stack.enter_context(patch("otdsl.engines.enumeration.constraints.frame.CHUNK_CELLS", 64))
         assert tight.generate() or not fits, "looking ahead must refuse nothing that fits"
         return parallel(seed) and labels(seed)
 
@@ -120,28 +120,26 @@ def derivations(seed):
     names = [f"K{n}" for n in range(6)]
     pair = Pair(sampler.grammar(len(names)) + "rank " + " >> ".join(names), limit=400)
     try:
-        passes = derive(tabulate(pair.grammar, pair.budget).compiled, range(len(pair.grammar.inputs)))
+        found = derive(tabulate(pair.grammar, pair.budget), range(len(pair.grammar.inputs)))
     except OtdslError as problem:
         assert problem.diagnostics[0].code in ("too-many-candidates", "no-candidate", "limit")
         return False
 
     def contents(step):
-        rows = step.tableaux.rows(step.tableau)
-        group = [each.origin for each in passes if each.tableaux is step.tableaux]
-        inputs = pair.inputs(step.candidates, [pair.grammar.inputs[origin] for origin in group])
-        outputs = outputs_of(step.candidates.take(rows))
-        return {row: Candidate(inputs[step.candidates.variant[row]], o) for row, o in enumerate(outputs, rows.start)}
+        rows, listed = step.tableaux.rows(step.tableau), step.candidates.candidates
+        inputs = pair.inputs(listed, step.candidates.inputs)
+        outputs = outputs_of(listed.take(rows))
+        return {row: Candidate(inputs[listed.variant[row]], o) for row, o in enumerate(outputs, rows.start)}
 
-    for step in passes[:8]:
+    for passes, step in [(each.passes, step) for each in found for step in each.passes[:4]]:
         candidates = contents(step)
         for given in {each.input for each in candidates.values()} if not sampler.allomorphs or step.number > 1 else ():
             pair.check_set(given, [each.output for each in candidates.values()])
         profiles = {row: [marks(pair.language, name, each) for name in names] for row, each in candidates.items()}
         assert list(step.winners) == [row for row in profiles if profiles[row] == min(profiles.values())], pair.text
         for winner, onward in list(zip(step.winners, step.onward, strict=True))[:3]:
-            assert next_input(candidates[winner]) in {each.input for each in contents(passes[onward]).values()}, (
-                pair.text
-            )
+            inputs = {each.input for each in contents(passes[onward]).values()}
+            assert next_input(candidates[winner]) in inputs, pair.text
     return True
 
 

@@ -5,8 +5,8 @@ import random
 import numpy as np
 
 from otdsl.diagnostics import Source, Span
-from otdsl.forms.overt import first_heard, narrowed
-from otdsl.forms.writing import Spelling
+from otdsl.engines.enumeration.forms.labels import CandidateLabels
+from otdsl.engines.enumeration.forms.overt import first_heard, narrowed
 from tests.oracle.checks import Pair, for_seeds
 from tests.oracle.records import outputs_of, show
 from tests.oracle.sampling import Sampler
@@ -16,11 +16,11 @@ def labels(seed):
     sampler = Sampler(seed, serial=seed % 5 == 0)
     hidden = sampler.random.sample(["Ft", "σ", "μ", "links", "stress"], sampler.pick([0, 0, 1, 2]))
     pair = Pair(sampler.grammar(constraints=0) + "option acute = stress\n" * sampler.chance(0.2))
-    candidates, notation = pair.generate(), pair.lexicon.notation
+    candidates, notation = pair.generate(), pair.grammar.notation
     if not candidates or not candidates.size:
         return False
     spelling, tableau, rows = (
-        Spelling(candidates, notation, hidden),
+        CandidateLabels(candidates, notation, hidden),
         candidates.tableau.tolist(),
         range(candidates.size),
     )

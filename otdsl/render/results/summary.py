@@ -8,9 +8,9 @@ from rich.cells import cell_len
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from otdsl.analysis import Analysis
 from otdsl.formats.typed import some
 from otdsl.grammar.models import Ranking
+from otdsl.run.analysis import Analysis
 from otdsl.wording import counted, first_few
 
 MOST_CONSTRAINTS = 24  # more are listed by class

@@ -1,0 +1,1 @@
+"""The lexicon, and the lines that name inputs and outputs."""

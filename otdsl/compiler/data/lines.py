@@ -1,0 +1,118 @@
+"""The inputs of a grammar and the forms typed for them: `data`, `expect` and `predict`."""
+
+from collections.abc import Iterator
+from itertools import product
+from math import prod
+
+import numpy as np
+
+from otdsl.compiler.data.cells import NO_CELLS, Cells
+from otdsl.compiler.descriptions.describer import Describer
+from otdsl.compiler.gen import MAX_SIZE, size_range
+from otdsl.compiler.scope import Context, Scope
+from otdsl.diagnostics import error
+from otdsl.forms.written import Written
+from otdsl.grammar.data import Data, Datum, Expectation, Line, Output, Prediction
+from otdsl.grammar.lexicon import Allomorph, Input, Morpheme
+from otdsl.syntax import tree
+from otdsl.syntax.names import real_number
+from otdsl.syntax.words import inside
+
+MAX_INPUTS = 200_000  # from one `predict every input`
+
+
+def frequency(word: tree.Word | None) -> float:
+    count = real_number(word.text) if word else 1.0
+    if word and (count is None or count < 0):
+        raise error(
+            "bad-number", f"{word.text} is not a count", word.span, "write a number from 0 up, such as 12 or 0.5"
+        )
+    return count or 0.0
+
+
+def typed_title(source: tree.Input) -> str:
+    """Return the title of the typed tableau that an input names."""
+    return source.parts[0].word.text if source.parts[0].word.kind == "quoted" else source.span.text
+
+
+class LineReader:
+    """Reads the lines that name inputs, and numbers each input once."""
+
+    def __init__(self, scope: Scope, typed: bool) -> None:
+        self.scope, self.lexicon = scope, scope.lexicon
+        self.typed = typed  # there is no GEN: inputs and outputs are the labels of typed tableaux
+        self.inputs: list[Input] = []
+        self.numbers: dict[str, int] = {}
+        self.lines: list[Line] = []
+        self.cloned: dict[str, Morpheme] = {}  # the roots that clones list
+
+    def enter(self, each: Input) -> int:
+        if each.label not in self.numbers or self.typed:  # typed tableaux may share a title
+            self.numbers[each.label] = -1 if each.label in self.numbers else len(self.inputs)
+            self.inputs.append(each)
+            return len(self.inputs) - 1
+        return self.numbers[each.label]
+
+    def tableau(self, source: tree.Input, cells: Cells = NO_CELLS) -> int:
+        if not self.typed:
+            return self.enter(self.lexicon.input(source, cells))
+        label = cells.in_name(typed_title(source))
+        if label not in self.numbers:
+            raise self.scope.problems.unknown("tableau", label, self.numbers, source.span)
+        if self.numbers[label] < 0:
+            raise error("duplicate", f"several tableaux are called {label}", source.span)
+        return self.numbers[label]
+
+    def output(self, tableau: int, word: tree.Word, cells: Cells = NO_CELLS) -> Output:
+        if self.typed or word.kind == "plain":
+            return Output(tableau, cells.in_name(word.text), None, word.span)
+        text = cells.in_form(word.text)
+        return Output(tableau, text, self.lexicon.notation.read(text, inside(word)), inside(word))
+
+    def add(self, statement: tree.Statement) -> None:
+        match statement:
+            case tree.Data():
+                data = []
+                for line in statement.items:
+                    with self.scope.problems.noting():
+                        tableau = self.tableau(line.input)
+                        data += [
+                            Datum(self.output(tableau, each.form), frequency(each.frequency)) for each in line.outputs
+                        ]
+                self.lines.append(Data(tuple(data)))
+            case tree.Expect():
+                tableau = self.tableau(statement.input)
+                chains = tuple(tuple(self.output(tableau, word) for word in chain) for chain in statement.derivations)
+                longest = max(chains, key=len)
+                if not self.scope.serial and len(longest) > 1:
+                    message = "only a serial grammar has steps between the input and the output"
+                    raise error("not-serial", message, longest[1].span, "write `gen serial { … }`")
+                self.lines.append(Expectation(chains, statement.span))
+            case tree.Predict():
+                self.lines.append(Prediction(self.tableau(statement.input)))
+            case tree.PredictEvery():
+                for symbols in self._every(statement):
+                    root = self.lexicon.inline(Allomorph(Written(symbols), (), statement.span), statement.span)
+                    self.lines.append(Prediction(self.enter(Input(root.item, (root,), None, statement.span))))
+
+    def _every(self, statement: tree.PredictEvery) -> Iterator[tuple[int, ...]]:
+        def members(description: tree.Description) -> list[int]:
+            found = Describer(self.scope).symbols(description, Context())
+            # Plain σ is L by another name, so all syllables are L and H.
+            numbers: list[int] = np.flatnonzero(found).tolist()
+            if self.scope.alphabet.bare and found[1:].all():
+                return numbers[1:]
+            return numbers
+
+        shapes = [
+            [[*members(slot), 0] if optional else members(slot) for slot, optional in each.slots]
+            for each in statement.templates
+        ]
+        if statement.sizes and statement.members:
+            shortest, longest = size_range(statement.sizes, least=0)
+            shapes = [[members(statement.members)] * size for size in range(shortest, longest + 1)]
+        total = sum(prod(map(len, shape)) for shape in shapes)
+        if total > MAX_INPUTS or max(map(len, shapes)) > MAX_SIZE:
+            message = f"this makes {total:,} inputs; the limit is {MAX_INPUTS:,}, of up to {MAX_SIZE} terminals"
+            raise error("limit", message, statement.span)
+        return (tuple(filter(None, symbols)) for shape in shapes for symbols in product(*shape))

@@ -1,0 +1,98 @@
+"""`tableau` blocks: candidates, marks and counts that are typed."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache, partial
+
+from otdsl.compiler.data.lexicon import LexiconReader
+from otdsl.compiler.data.lines import LineReader, frequency
+from otdsl.compiler.models import Names
+from otdsl.diagnostics import Span, error
+from otdsl.formats.numbers import MOST_MARKS, read_mark
+from otdsl.grammar.data import Datum, Output, TypedRow, TypedTableau
+from otdsl.grammar.lexicon import Input
+from otdsl.syntax import tree
+from otdsl.syntax.names import POINTING, unbracketed
+from otdsl.syntax.parser import parse_input
+from otdsl.syntax.words import inside
+
+_SPECIAL = ("count", "overt")
+_read_mark = lru_cache(maxsize=1024)(read_mark)
+
+
+def written_input(text: str, span: Span, lexicon: LexiconReader) -> tree.Input:
+    """Read an input where the slashes around a lone form may be left out."""
+    if re.search(r"[/+]", text) or text.strip() in lexicon.morphemes:
+        return parse_input(text, span)
+    return tree.Input((tree.Part(tree.Word(text, span, "slashed")),), None, span)
+
+
+def read_tableau(block: tree.Tableau, items: LineReader, names: Names, by_hand: Sequence[int]) -> TypedTableau:
+    problems, title = items.scope.problems, block.title
+    if items.typed:
+        tableau = items.enter(Input(title.text, (), None, title.span))
+    else:
+        tableau = items.tableau(written_input(title.text, inside(title), items.lexicon))
+    rows = [row for row in block.items if not re.fullmatch(r"(\|\s*:?-{3,}:?\s*)+", row.text)]
+    if len(rows) < 2:
+        raise error("bad-tableau", "a tableau needs a row of constraints and a row for each candidate", title.span)
+    header, *body = rows
+    columns: list[int | str] = []
+    for cell in header.cells[1:]:
+        special = cell.kind == "plain" and cell.text.lower() in _SPECIAL
+        if (column := cell.text.lower() if special else names.index(cell)) in columns:
+            raise error("duplicate", f"this tableau has two columns for {cell.text}", cell.span)
+        columns.append(column)
+    if missing := [names.constraints[index].name for index in by_hand if index not in columns]:
+        message = f"this tableau has no column for {', '.join(missing)}"
+        raise error(
+            "missing-column", message, header.span, "a constraint that is marked by hand needs one in every tableau"
+        )
+    found: dict[str, TypedRow] = {}
+    places = {column: place for place, column in enumerate(columns, 1)}
+    marked = {column: place for column, place in places.items() if isinstance(column, int)}
+    for row in body:
+        with problems.noting():
+            texts = row.texts
+            if len(texts) != len(columns) + 1:
+                message = f"this row has {len(texts)} cells, and the header has {len(columns) + 1}"
+                raise error("bad-tableau", message, row.span, "an empty cell still needs its |")
+            if texts[0] in found or not (texts[0] or row.cells[0].kind == "quoted"):
+                raise error("bad-tableau", "each row needs a candidate of its own", row.cells[0].span)
+            _check_pointer(row, texts[0])
+            output = Output(tableau, texts[0], None, row.span) if items.typed else _output(row.cells[0], tableau, items)
+            count, overt = (texts[places[name]] if name in places else "" for name in _SPECIAL)
+            observed = 1.0 if row.observed else 0.0
+            if count:
+                observed = frequency(row.cells[places["count"]])
+            if row.observed and not observed:
+                raise error("bad-tableau", "this row is marked as observed, but its count is 0", row.span)
+            marks = tuple(sorted(_marks(row, texts, marked).items()))
+            found[texts[0]] = TypedRow(output, overt or output.text, marks, observed, partial(_cell_of, row, marked))
+    data = tuple(Datum(row.output, row.frequency) for row in found.values() if row.frequency)
+    return TypedTableau(data, tuple(found.values()))
+
+
+def _cell_of(row: tree.Row, places: Mapping[int, int], constraint: int) -> Span:
+    return row.cells[places[constraint]].span
+
+
+def _check_pointer(row: tree.Row, label: str) -> None:
+    """Any other pointer would become part of the label, and the datum would be lost."""
+    if not row.observed and POINTING.match(label) and row.cells[0].kind == "plain":
+        hint = "start the cell with -> or ☞; or put a label in quotes, if this is part of it"
+        raise error("bad-tableau", "is this row meant to be the observed form?", row.cells[0].span, hint)
+
+
+def _output(label: tree.Word, tableau: int, items: LineReader) -> Output:
+    return items.output(tableau, tree.Word(unbracketed(label.text), label.span, "bracketed"))
+
+
+def _marks(row: tree.Row, texts: Sequence[str], places: Mapping[int, int]) -> dict[int, int]:
+    marks = {}
+    for column, place in places.items():
+        if (mark := _read_mark(texts[place])) is None:
+            hint = f"write stars, a whole number up to {MOST_MARKS:,}, or nothing"
+            raise error("bad-mark", f"{texts[place]} is not a mark", row.cells[place].span, hint)
+        marks[column] = mark
+    return marks

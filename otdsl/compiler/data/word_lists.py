@@ -1,0 +1,250 @@
+"""`data from`: one line of data for each row of a table."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from otdsl.compiler.data.cells import COLUMN, Cells
+from otdsl.compiler.data.lines import LineReader, frequency
+from otdsl.diagnostics import Diagnostic, OtdslError, Span, closest, error
+from otdsl.files import read_rows, row_span
+from otdsl.formats.numbers import read_frequencies, read_frequency
+from otdsl.formats.spreadsheet import read_cell
+from otdsl.grammar.data import Datum, Output, WordList
+from otdsl.syntax import tree
+from otdsl.syntax.names import normal
+from otdsl.syntax.words import beside
+
+_WRAPPED = re.compile(r"/(.*)/|\[(.*)\]")
+_COUNTS = ("count", "counts", "frequency", "freq", "tokens", "token count", "token frequency", "n")
+_TITLES = ("word", "words", "form", "ipa", "input", "output", "ur", "sr", "root", "stem", "lemma", "item", "onset")
+_NUMBER = re.compile(r"[1-9][0-9]{0,3}")
+_PHONETIC = re.compile("[ŋ\u0250-\u02af]")  # no code page that loses letters has these
+TITLE_ROWS = 30
+Rows = list[tuple[int, list[str]]]
+
+
+def _key(name: str) -> str:
+    return " ".join(normal(name).casefold().split())
+
+
+def _value(cell: str) -> str:
+    """Return a cell without the slashes or brackets around a transcription."""
+    if wrapped := _WRAPPED.fullmatch(cell):
+        return wrapped[1] or wrapped[2] or ""
+    return read_cell(cell)
+
+
+def _is_number(cell: str) -> bool:
+    return bool(cell) and read_frequency(cell) is not None
+
+
+class WordListReader:
+    """A table of words, and the line of data that each of its rows fills in."""
+
+    def __init__(self, statement: tree.DataFrom, items: LineReader) -> None:
+        self.statement, self.items, self.template = statement, items, statement.template
+        self.path: Path = beside(statement.path)
+        span = self.template.span
+        self.wanted = {match[1]: span.part(*match.span()) for match in COLUMN.finditer(span.text)}
+        if not self.wanted:
+            raise error("no-columns", "this line names no column of the table", span, "as in /{root}/ -> [{plural}]")
+        rows = read_rows(self.path, statement.path.span)
+        self.headed = self._has_header(*rows[0])
+        if self.headed:
+            self.header, body = self._split(rows)
+        else:
+            self._check_first_row(rows)
+            self.header, body = [str(n + 1) for n in range(max(len(cells) for _, cells in rows))], rows
+        self.columns = self._columns(self.header)
+        self.rows = [(number, cells + [""] * (len(self.header) - len(cells))) for number, cells in body]
+
+    @property
+    def _forms(self) -> list[tree.Word]:
+        """The parts of the line that are read as segments."""
+        if self.items.typed:
+            return []
+        given = self.template.input
+        words = [*(part.word for part in given.parts), given.base, *(each.form for each in self.template.outputs)]
+        return [word for word in words if word and word.kind in ("slashed", "bracketed", "quoted")]
+
+    def _has_header(self, number: int, first: list[str]) -> bool:
+        """A line that numbers all its columns reads a list with no header, unless those numbers are the header."""
+        if not all(_NUMBER.fullmatch(name.strip()) for name in self.wanted):
+            return True
+        if not all(name.strip() in first for name in self.wanted):
+            return False
+        return not self._has_forms(first, {name: int(name) - 1 for name in self.wanted})
+
+    def _has_forms(self, cells: list[str], columns: dict[str, int]) -> bool:
+        """Whether a row has forms in the grammar's alphabet where the line wants them."""
+        if max(columns.values()) >= len(cells):
+            return False
+        row = Cells({name: _value(cells[column]) for name, column in columns.items()})
+        try:
+            for word in self._forms:
+                self.items.lexicon.notation.read(row.in_form(word.text), word.span)
+        except OtdslError:
+            return False
+        return bool(self._forms)
+
+    def _check_first_row(self, rows: Rows) -> None:
+        """A header can be spelled with the grammar's symbols, and would then pass for a word."""
+        (number, first), others = rows[0], [cells for _, cells in rows[1:]]
+        for column, cell in enumerate(first):
+            below = [cells[column] for cells in others[:100] if column < len(cells)]
+            tops_numbers = len(below) > 1 and all(map(_is_number, below)) and cell.isalpha()
+            titled = _key(cell) in _TITLES and not any(_key(other) == _key(cell) for other in below)
+            if tops_numbers or titled:
+                message = (
+                    f"{cell} looks like the name of a column, but the line numbers them, so this row would be a word"
+                )
+                hint = f"write names in the line, as in {{{cell}}}; if it is a word, put a row of names above it"
+                raise error("header-or-word", message, row_span(self.path, number, first, column), hint)
+
+    def _split(self, rows: Rows) -> tuple[list[str], Rows]:
+        """The header is the first row that has most of the wanted names. A title may stand above it."""
+        keys = {_key(name) for name in self.wanted}
+        start = max(range(min(len(rows), TITLE_ROWS)), key=lambda row: len(keys.intersection(map(_key, rows[row][1]))))
+        number, header = rows[start]
+        for name in self.wanted:
+            if list(map(_key, header)).count(_key(name)) > 1:
+                raise error("duplicate", f"two columns are called {name}", row_span(self.path, number, header))
+        body = rows[start + 1 :]
+        columns = self._columns(header)
+        for above, cells in rows[:start]:
+            if sum(map(bool, cells)) == sum(map(bool, header)) and self._has_forms(cells, columns):
+                message = f"this row looks like a word, but it stands above the header in row {number}"
+                hint = "put the header first, or number the columns if there is none: {1}, {2}"
+                raise error("header-or-word", message, row_span(self.path, above, cells), hint)
+        # Lists that were joined repeat their header. But in a list of one column, `ipa` may be a word too.
+        if sum(map(bool, header)) > 1 or not self._has_forms(header, columns):
+            body = [row for row in body if row[1] != header]
+        if not body:
+            raise error("empty-file", f"{self.path} has no rows under its header", self.statement.path.span)
+        return header, body
+
+    def _columns(self, header: list[str]) -> dict[str, int]:
+        keys, columns, problems = list(map(_key, header)), {}, []
+        for name, span in self.wanted.items():
+            if _key(name) in keys:
+                columns[name] = keys.index(_key(name))
+            elif _NUMBER.fullmatch(name.strip()) and int(name) <= len(header):
+                columns[name] = int(name) - 1
+            else:
+                hint = self._missing_hint(name, header)
+                problems.append(Diagnostic("missing-column", f"{self.path} has no column {name}", span, hint))
+        if problems:
+            raise OtdslError(*problems)
+        return columns
+
+    def _missing_hint(self, name: str, header: list[str]) -> str:
+        if not self.headed:
+            return f"its last column is {{{len(header)}}}; columns are separated by tabs, commas or semicolons"
+        if guess := closest(name, header):
+            return f"did you mean {guess}?"
+        return f"its header has: {', '.join(filter(None, header))}; with no header, number the columns: {{1}}, {{2}}"
+
+    def _check_counted(self) -> None:
+        """With a column of counts that the line leaves out, either types or tokens could be meant."""
+        if any(output.frequency for output in self.template.outputs):
+            return
+        for column, name in enumerate(self.header):
+            if _key(name) not in _COUNTS or column in self.columns.values():
+                continue
+            if any(_is_number(cells[column]) and cells[column] != "1" for _, cells in self.rows):
+                message = f"each row would count once, although {self.path.name} has a column {name}"
+                hint = f"write {{{name}}} after the output to use it, or 1 to count types"
+                self.items.scope.problems.refuse("unused-counts", message, self.template.span, hint)
+                return
+
+    def _check_question_marks(self) -> None:
+        """A ? stands for ʔ. But a spreadsheet also saves one for each letter that its code page lacks."""
+        alphabet = self.items.scope.alphabet
+        losable = [symbol for symbol in alphabet.symbols if not symbol.isascii() and symbol != "ʔ"]
+        if not losable or "ʔ" not in alphabet.numbers:
+            return
+        columns = sorted({self.columns[name] for word in self._forms for name in COLUMN.findall(word.text)})
+        marked = [(number, cells, column) for number, cells in self.rows for column in columns if "?" in cells[column]]
+        if marked and not any(_PHONETIC.search("".join(cells)) for _, cells in self.rows):
+            message = f"this ? could be ʔ, or a letter such as {losable[0]} that was lost when the list was saved"
+            hint = "save the original as CSV UTF-8 or .xlsx, and write ʔ for a glottal stop"
+            self.items.scope.problems.refuse("question-mark", message, row_span(self.path, *marked[0]), hint)
+
+    def read(self) -> WordList:
+        self._check_counted()
+        self._check_question_marks()
+        problems, counts = self.items.scope.problems, [self._counts(output) for output in self.template.outputs]
+        lines: dict[tuple[str, ...], list[Output]] = {}
+        data = []
+        for row, (number, cells) in enumerate(self.rows):
+            values = tuple(cells[column] for column in self.columns.values())
+            span = row_span(self.path, number, cells)
+            try:
+                if any(cells[len(self.header) :]):
+                    raise error("bad-row", "this row has more cells than the header", span, "is a separator in a cell?")
+                if values not in lines:
+                    lines[values] = self._line(values, span)
+            except OtdslError as problem:
+                problems.add(*(self._located(found, number, cells) for found in problem.diagnostics))
+                if problems.overflowing:
+                    break
+                continue
+            named = tuple((name, cell) for name, cell in zip(self.header, cells, strict=False) if name)
+            for output, count in zip(lines[values], counts, strict=True):
+                placed = Output(output.tableau, output.text, output.written, span, output.transcribed)
+                data.append(Datum(placed, count[row], named))
+        return WordList(tuple(data), self.path, self.template.span.text)
+
+    def _counts(self, output: tree.Output) -> Sequence[float]:
+        if not output.frequency or output.frequency.kind != "column":
+            return [frequency(output.frequency)] * len(self.rows)
+        column = self.columns[output.frequency.text]
+
+        def refuse(row: int, fault: str) -> OtdslError:
+            hint = fault.removesuffix(", or a blank")  # only in a table of tableaux
+            return error("bad-number", "this is not a count", row_span(self.path, *self.rows[row], column), hint)
+
+        cells = [cells[column] for _, cells in self.rows]
+        if "" in cells:
+            raise refuse(cells.index(""), "the cell is empty; write 0 for a form that was never heard")
+        return list(map(float, read_frequencies(cells, refuse)))
+
+    def _line(self, values: Sequence[str], span: Span) -> list[Output]:
+        cells, template = Cells(dict(zip(self.columns, map(_value, values), strict=True))), self.template
+        for word in (*(part.word for part in template.input.parts), *(output.form for output in template.outputs)):
+            if "{" in word.text and not cells.in_name(word.text).strip("- "):
+                raise error("empty-cell", f"this row leaves {word.span.text} empty", span, "write ∅ for the empty form")
+        given = template.input if self.items.typed else template.input._replace(span=span)
+        tableau = self.items.tableau(given, cells)
+        outputs = [self.items.output(tableau, output.form, cells) for output in template.outputs]
+        word = given.parts[0].word
+        if self.items.typed or len(given.parts) > 1 or word.kind != "slashed":
+            return outputs
+        # The input has lost its syllables and feet, but they are what was heard of a faithful output.
+        transcribed = self.items.lexicon.notation.read(cells.in_form(word.text), word.span)
+        return [output if output.written else replace(output, transcribed=transcribed) for output in outputs]
+
+    def _is_form(self, cell: str, span: Span) -> bool:
+        try:
+            self.items.lexicon.notation.read(_value(cell), span)
+        except OtdslError:
+            return False
+        return True
+
+    def _located(self, found: Diagnostic, number: int, cells: list[str]) -> Diagnostic:
+        """Move an error from the template to the cell that caused it."""
+        if found.span is None or found.span.source is not self.template.span.source:
+            return found
+        names = COLUMN.findall(found.span.text)
+        if not names:
+            return found
+        columns = [self.columns[name] for name in names]
+        column = columns[0]
+        if found.code == "unknown-symbol":
+            column = next((each for each in columns if not self._is_form(cells[each], found.span)), column)
+        if not self.headed and number == self.rows[0][0]:
+            advice = "if this row is a header, write its names in the line in place of numbers"
+            found = found._replace(hint="; ".join(filter(None, [found.hint, advice])))
+        return found._replace(span=row_span(self.path, number, cells, column), fix=None)

@@ -1,0 +1,150 @@
+"""From the clauses of a description, and the conditions after `where`, to formulas."""
+
+from typing import Protocol
+
+from otdsl.compiler.descriptions.builtins import require, sort_name
+from otdsl.compiler.descriptions.sorts import Sorting
+from otdsl.compiler.scope import Bound, Context, Scope
+from otdsl.diagnostics import Span, error
+from otdsl.forms.alphabet import Feature
+from otdsl.forms.structure import Correspondence, Form, can_be_in
+from otdsl.grammar.formulas import (
+    CONTAINMENT,
+    TRUE,
+    Comparison,
+    Count,
+    Differs,
+    Formula,
+    Higher,
+    Linked,
+    Position,
+    Relation,
+    Selection,
+    Variable,
+    all_of,
+    any_of,
+    negation,
+)
+from otdsl.syntax import tree
+
+_COMPARISONS = {"exactly": Comparison.EXACTLY, "more": Comparison.MORE, "fewer": Comparison.FEWER}
+_POSITIONS = {
+    "in": Relation.IN,
+    "first": Relation.FIRST,
+    "last": Relation.LAST,
+    "before": Relation.BEFORE,
+    "just before": Relation.JUST_BEFORE,
+    "overlapping": Relation.OVERLAPPING,
+}
+_CONVERSES = {"with": "in", "without": "in", "after": "before", "just after": "just before"}
+_SIDES: dict[tuple[Correspondence, Form], Form] = {
+    ("IO", "input"): "output",
+    ("IO", "output"): "input",
+    ("OO", "OO-base"): "output",
+    ("OO", "output"): "OO-base",
+    ("BR", "output"): "output",
+}
+
+
+class Words(Protocol):
+    """What a clause needs done with the descriptions inside it. `Describer` does it."""
+
+    scope: Scope
+
+    def sorting(self, description: tree.Description, context: Context) -> Sorting: ...
+
+    def bind(self, description: tree.Description, context: Context, subject: Variable | None, form: Form) -> Bound: ...
+
+    def fit(self, description: tree.Description, variable: Variable, context: Context) -> tuple[Formula, Context]: ...
+
+    def terminals(self, description: tree.Description, context: Context, form: Form) -> Selection: ...
+
+    def comparable(self, name: tree.Word, *variables: Variable) -> Feature | None: ...
+
+
+def named_variable(name: tree.Word, context: Context) -> Variable:
+    if name.text not in context.variables:
+        hint = f"put it after the noun that it names, as in `σ {name.text}`"
+        raise error("unknown-variable", f"nothing here is called {name.text}", name.span, hint)
+    return context.variables[name.text]
+
+
+def other_side(anchor: Variable, relation: Correspondence, scope: Scope, span: Span) -> Form:
+    if (relation, anchor.form) not in _SIDES:
+        hint = "write `OO correspondent`" if anchor.form == "OO-base" else None
+        raise error("wrong-form", f"the {anchor.form} has no {relation} correspondents", span, hint)
+    if relation == "BR":
+        require("copy", "output", scope, span)
+    return _SIDES[relation, anchor.form]
+
+
+def clause(words: Words, node: tree.Clause | tree.Description, subject: Variable, context: Context) -> Formula:
+    match node:
+        case tree.Not():
+            return negation(clause(words, node.clause, subject, context))
+        case tree.Or():
+            return any_of(all_of(clause(words, each, subject, context) for each in choice) for choice in node.choices)
+        case tree.Description():
+            sorting = words.sorting(node, context)
+            if subject.sort not in sorting.sorts or sorting.qualifiers:
+                raise error("wrong-sort", f"this cannot be said of a {sort_name(subject.sort, words.scope)}", node.span)
+            return words.fit(node, subject, context)[0]
+        case tree.Is(tree.Word() as name, predicate):
+            return clause(words, predicate, named_variable(name, context), context)
+        case tree.Is(tree.Some() as some, predicate):
+            bound = words.bind(some.description, context, subject, subject.form)
+            return _count(some, bound, clause(words, predicate, bound.selection.variable, bound.context), context)
+    assert isinstance(node, tree.Relation)
+    found = _related(words, node, subject, context)
+    return negation(found) if node.name == "without" else found
+
+
+def _count(some: tree.Some, bound: Bound, holds: Formula, context: Context) -> Formula:
+    comparison, number = _COMPARISONS[some.quantity.comparison], context.number(some.quantity.number)
+    return Count(bound.selection, holds, comparison, number, span=some.description.span)
+
+
+def _related(words: Words, node: tree.Relation, subject: Variable, context: Context) -> Formula:
+    """Relate the subject to a variable, or to so many of the nodes that fit a description."""
+    if isinstance(node.object, tree.Word):
+        return _relation(words, node, subject, named_variable(node.object, context), context)
+    bound = words.bind(node.object.description, context, subject, subject.form)
+    if bound.correspondent and node.name in ("with", "without"):  # a node has a correspondent, but does not contain it
+        return _count(node.object, bound, TRUE, context)
+    return _count(node.object, bound, _relation(words, node, subject, bound.selection.variable, bound.context), context)
+
+
+def _relation(words: Words, node: tree.Relation, one: Variable, other: Variable, context: Context) -> Formula:
+    if node.feature:
+        return _comparison(words, node, context.resolved(node.feature), one, other, context)
+    if one.form != other.form:
+        message = f"`{node.name}` cannot relate something in the {one.form} to something in the {other.form}"
+        raise error("wrong-form", message, node.span, "go from one form to the other with `correspondent`")
+    if node.name == "linked":
+        require("autosegment", one.form, words.scope, node.span)
+        return Linked(one, other, span=node.span)
+    relation = _POSITIONS[_CONVERSES.get(node.name, node.name)]
+    part, whole = (other, one) if node.name in _CONVERSES else (one, other)
+    if relation in CONTAINMENT and not can_be_in(part.sort, whole.sort):
+        message = f"a {sort_name(part.sort, words.scope)} is never in a {sort_name(whole.sort, words.scope)}"
+        hint = "`in` goes from the smaller to the larger, and `with` back"
+        if part.sort == whole.sort:
+            hint = "put what describes the same thing side by side, as in `[+voice] C`"
+        raise error("wrong-sort", message, node.span, hint)
+    tier = words.terminals(node.tier, context, one.form) if node.tier else None
+    return Position(part, whole, relation, tier, span=node.span)
+
+
+def _comparison(
+    words: Words, node: tree.Relation, name: tree.Word, one: Variable, other: Variable, context: Context
+) -> Formula:
+    feature = words.comparable(name, one, other)
+    if node.name == "differing":
+        return Differs(one, other, name.text, span=node.span)
+    if feature is None or not feature.scale:
+        raise error("not-a-scale", f"{name.text} is not a scale", name.span, f"declare `scale {name.text}: A < B`")
+    higher, lower = (one, other) if node.name == "higher" else (other, one)
+    comparison, number = Comparison.MORE, 0
+    if node.distance:
+        comparison, number = _COMPARISONS[node.distance.comparison], context.number(node.distance.number)
+    return Higher(higher, lower, name.text, comparison, number, span=node.span)

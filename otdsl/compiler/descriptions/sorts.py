@@ -1,0 +1,89 @@
+"""What the words of a description say before any variable exists: the sorts that they allow, and their form."""
+
+from typing import NamedTuple
+
+from otdsl.compiler.descriptions.builtins import MORPHEME, TERMINAL, WORDS, sort_name, sorts_of
+from otdsl.compiler.descriptions.matrices import specifications
+from otdsl.compiler.descriptions.suggestions import unknown_feature, unknown_word
+from otdsl.compiler.scope import Context, Scope, using
+from otdsl.diagnostics import error
+from otdsl.forms.structure import CORRESPONDENCES, FORMS, SORTS, STRESSABLE, Sort
+from otdsl.syntax import tree
+from otdsl.syntax.names import ASCII_WORDS
+from otdsl.syntax.parser import parse_description
+
+MAX_WORDS = 20_000  # in one sentence, with its definitions written out
+
+
+class Sorting(NamedTuple):
+    """What some words leave open."""
+
+    sorts: frozenset[Sort] = SORTS
+    qualifiers: frozenset[str] = frozenset()  # the words of form and of correspondence
+    of: tree.Word | None = None
+
+
+class SortChecker:
+    """Finds the sorts that the words of one sentence allow."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope, self.alphabet, self.budget = scope, scope.alphabet, MAX_WORDS
+
+    def sorting(self, description: tree.Description, context: Context) -> Sorting:
+        sorts, qualifiers, of = SORTS, frozenset[str](), description.of
+        context = context.within(description)
+        for word in description.words:
+            found = self._sort_word(word, context)
+            if not sorts & found.sorts:
+                kinds = (" or ".join(sort_name(s, self.scope) for s in sorted(each)) for each in (found.sorts, sorts))
+                message = "{} describes a {}, but the words before it describe a {}".format(word.span.text, *kinds)
+                raise error("wrong-sort", message, word.span, "relate two things with a clause, as in `σ with a V`")
+            sorts, qualifiers, of = sorts & found.sorts, qualifiers | found.qualifiers, of or found.of
+        return Sorting(sorts, qualifiers, of)
+
+    def _sort_word(self, word: tree.Word | tree.Group, context: Context) -> Sorting:
+        self.budget -= 1
+        if self.budget < 0:
+            raise error("limit", f"with its definitions written out, this has over {MAX_WORDS:,} words", word.span)
+        if isinstance(word, tree.Group):
+            first, *others = (self.sorting(choice, context) for choice in word.choices)
+            sorts = first.sorts.intersection(*(other.sorts for other in others))
+            if not sorts or any((other.qualifiers, other.of) != (first.qualifiers, first.of) for other in others):
+                raise error("wrong-sort", "these alternatives do not describe the same kind of thing", word.span)
+            return first._replace(sorts=sorts)
+        if word.kind == "quoted":
+            return Sorting(TERMINAL)
+        if word.kind == "bracketed":
+            return Sorting(SORTS.intersection(*(self.bearers(s.name) for s in specifications(word, context))))
+        if expansion := self.expansion(word, context):
+            with using(word):
+                return self.sorting(*expansion)
+        name = ASCII_WORDS.get(word.text, word.text)
+        if name in WORDS:
+            sorts = sorts_of(name, self.scope, word.span)
+            if name in ("correspondent", *FORMS, *CORRESPONDENCES):
+                return Sorting(sorts, frozenset([name]))
+            return Sorting(sorts)
+        if name in self.scope.lexicon.morphemes:
+            return Sorting(MORPHEME)
+        raise unknown_word(word, self.scope)
+
+    def expansion(self, word: tree.Word, context: Context) -> tuple[tree.Description, Context] | None:
+        """Return what a parameter or a defined name stands for. It sees none of the sentence's variables."""
+        closed = context._replace(variables={}, arguments={})
+        if word.text in context.arguments:
+            argument, caller = context.arguments[word.text]
+            return parse_description(argument.text, argument.span), closed._replace(arguments=caller.arguments)
+        if definition := self.scope.defines.get(word.text, word.span):
+            return definition.description, closed
+        return None
+
+    def bearers(self, name: tree.Word) -> frozenset[Sort]:
+        """Return the sorts that have this feature or attribute."""
+        if name.text in self.scope.lexicon.attributes:
+            return MORPHEME
+        if name.text == "stress":
+            return STRESSABLE - {"σ"} if self.alphabet.bare else STRESSABLE
+        if not self.alphabet.feature_name(name.text) and not self.scope.scales.get(name.text, name.span):
+            raise unknown_feature(name, self.scope)
+        return TERMINAL

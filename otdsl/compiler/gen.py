@@ -1,0 +1,245 @@
+"""The `gen` block."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from otdsl.compiler.con import marking
+from otdsl.compiler.descriptions.builtins import STRUCTURES, require, sort_name
+from otdsl.compiler.descriptions.describer import Describer
+from otdsl.compiler.descriptions.matrices import quoted_class, specifications, stress_levels
+from otdsl.compiler.scope import Context, Scope
+from otdsl.compiler.templates import syllable_slots
+from otdsl.diagnostics import error
+from otdsl.forms.structure import Sort
+from otdsl.grammar import steps
+from otdsl.grammar.formulas import Selection
+from otdsl.grammar.steps import Gen, Step
+from otdsl.grammar.substitutions import substitutions
+from otdsl.syntax import tree
+from otdsl.syntax.names import ASCII_WORDS
+from otdsl.syntax.tree import Verb
+
+MAX_SIZE = 64  # in a range such as 1..2
+_BUILDS = {Verb.SYLLABIFY: "σ", Verb.FOOT: "Ft", Verb.WORD: "head Ft", Verb.LINK: "autosegment", Verb.COPY: "copy"}
+
+
+def all_steps(written: Iterable[tree.Step]) -> Iterator[tree.Step]:
+    for step in written:
+        yield step
+        for branch in step.branches:
+            yield from all_steps(branch)
+
+
+def has_moras(written: Iterable[tree.Step]) -> bool:
+    for step in all_steps(written):
+        if step.verb in (Verb.INSERT_MORA, Verb.ASSIGN_MORA, Verb.RELINK):
+            return True
+        if step.verb is Verb.DELETE:
+            noun = _target(step).words[0]
+            if isinstance(noun, tree.Word) and noun.kind == "plain" and ASCII_WORDS.get(noun.text, noun.text) == "μ":
+                return True
+    return False
+
+
+def _target(step: tree.Step, index: int = 0) -> tree.Description:
+    target = step.targets[index]
+    assert isinstance(target, tree.Description)
+    return target
+
+
+def _builds(step: tree.Step) -> set[str]:
+    built = {_BUILDS[step.verb]} if step.verb in _BUILDS else set()
+    if step.verb is Verb.FOOT and step.headed:
+        built.add("head σ")
+    return built
+
+
+def size_range(word: tree.Word, least: int = 1) -> tuple[int, int]:
+    match = re.fullmatch(r"([0-9]{1,4})(?:(?:\.\.|-)([0-9]{1,4}))?", word.text)
+    if not match or not least <= int(match[1]) <= int(match[2] or match[1]) <= MAX_SIZE:
+        raise error("bad-number", f"{word.text} is not a size from {least} to {MAX_SIZE}", word.span, "as in 2 or 1..2")
+    return int(match[1]), int(match[2] or match[1])
+
+
+def _bound(step: tree.Step) -> int | None:
+    return Context().number(step.bound) if step.bound else None
+
+
+class GenCompiler:
+    """Checks the steps in order, and keeps `scope.built` up to date as it goes."""
+
+    def __init__(self, scope: Scope, gen: tree.Gen | None) -> None:
+        self.scope, self.alphabet, self.gen = scope, scope.alphabet, gen
+        self.written = gen.items if gen else ()
+        self._links = 0
+        self._parsed = False  # in a parallel GEN, by the steps so far
+        scope.serial = bool(gen and gen.serial)
+
+    def compile(self) -> Gen:
+        scope, broken = self.scope, self.scope.problems.is_broken("gen")
+        given = {"μ"} if self.alphabet.bare or scope.lexicon.notation.moraic else set()
+        in_all = set(STRUCTURES) if broken else given.union(*map(_builds, all_steps(self.written)))
+        scope.built = set(in_all) if scope.serial or broken else given
+        compiled = self._steps(self.written)
+        scope.built = in_all
+        return Gen(compiled, scope.serial, frozenset(in_all), span=self.gen.span if self.gen else None)
+
+    def _steps(self, written: Sequence[tree.Step]) -> tuple[Step, ...]:
+        compiled = []
+        for each in written:
+            with self.scope.problems.noting():
+                step = replace(self._step(each, Describer(self.scope)), span=each.span)
+                if step.alters_string and self._parsed:
+                    message = "this step alters the string after it has been parsed"
+                    raise error("step-order", message, each.span, "put it before every `parse` step")
+                compiled.append(step)
+                if each.verb in (Verb.SYLLABIFY, Verb.FOOT) and not self.scope.serial:
+                    self._parsed = True
+            self.scope.built |= _builds(each)
+        return tuple(compiled)
+
+    def _step(self, step: tree.Step, describer: Describer) -> Step:
+        def sites(index: int = 0) -> Selection:
+            return describer.sites(_target(step, index))
+
+        if step.verb in (Verb.INSERT_MORA, Verb.ASSIGN_MORA, Verb.RELINK, Verb.SYLLABIFY):
+            self._need_segments(step)
+        match step.verb:
+            case Verb.CHOOSE:
+                return steps.ChooseAllomorphs()
+            case Verb.DELETE:
+                return self._delete(step, describer)
+            case Verb.INSERT:
+                return self._insert(step)
+            case Verb.SWAP:
+                return steps.Swap(sites(), bound=_bound(step))
+            case Verb.COALESCE:
+                return steps.Coalesce(sites(0), sites(1), bound=_bound(step))
+            case Verb.MOVE:
+                return steps.Move(self._nodes(step, describer, "morpheme"))
+            case Verb.COPY:
+                return steps.Reduplicate(self._nodes(step, describer, "morpheme", "terminal"))
+            case Verb.CHANGE:
+                return self._change(step, sites(), describer)
+            case Verb.REPLACE:
+                old, new = (quoted_class(word, self.alphabet) for word in step.words)
+                return steps.ReplaceSymbols(old, new, bound=_bound(step))
+            case Verb.ASSIGN:
+                return self._assign(step, sites(), describer)
+            case Verb.LINK:
+                self._links += 1
+                return steps.Link(self._links - 1, sites(0), sites(1))
+            case Verb.INSERT_MORA:
+                return steps.InsertMora(sites(), bound=_bound(step))
+            case Verb.ASSIGN_MORA:
+                return steps.AssignMora(sites())
+            case Verb.RELINK:
+                if self.scope.serial:
+                    message = "a pass of Harmonic Serialism starts with no stranded mora to relink"
+                    raise error("not-serial", message, step.span)
+                return steps.RelinkMora(sites())
+            case Verb.SYLLABIFY:
+                return self._syllabify(step, describer)
+            case Verb.FOOT:
+                return self._foot(step)
+            case Verb.WORD:
+                require("head σ", "output", self.scope, step.span)
+                return steps.ParseWord()
+            case Verb.FORBID:
+                return steps.Forbid(marking(self.scope, step.targets[0], Context(), None))
+            case Verb.EITHER:
+                return self._either(step)
+
+    def _nodes(self, step: tree.Step, describer: Describer, *sorts: Sort) -> Selection:
+        selection = describer.selection(_target(step), Context(), sort="terminal")
+        if selection.variable.sort not in sorts or selection.variable.form != "output":
+            kinds = " or ".join(sort_name(sort, self.scope) for sort in sorts)
+            raise error("wrong-sort", f"`{step.verb}` works on an output {kinds}", step.targets[0].span)
+        return selection
+
+    def _need_segments(self, step: tree.Step) -> None:
+        if self.alphabet.bare:
+            hint = 'bare syllables change their weight with `change "H" to "L"`'
+            raise error("no-segments", "this step needs an alphabet of segments", step.span, hint)
+
+    def _delete(self, step: tree.Step, describer: Describer) -> Step:
+        sites = self._nodes(step, describer, "terminal", "μ", "morpheme")
+        if sites.variable.sort != "μ":
+            return steps.Delete(sites, bound=_bound(step))
+        self._need_segments(step)
+        return steps.DeleteMora(sites, bound=_bound(step))
+
+    def _insert(self, step: tree.Step) -> Step:
+        symbols, bound = sorted(quoted_class(step.words[0], self.alphabet)), _bound(step)
+        if bound is None and not self.scope.serial:
+            fix = f"{step.span.text} up to 1"
+            raise error("no-bound", "insertion without a bound never ends", step.span, f"write `{fix}`", fix=fix)
+        return steps.Insert(tuple(symbols), bound=bound)
+
+    def _is_stress(self, names: Sequence[tree.Word]) -> bool:
+        return [name.text for name in names] == ["stress"] and "stress" not in self.alphabet.features
+
+    def _check_features(self, names: Sequence[tree.Word], describer: Describer) -> None:
+        for name in names:
+            if self._is_stress([name]) or name.text in self.scope.lexicon.attributes or describer.feature(name).scale:
+                message = f"this step alters features of symbols, and {name.text} is none"
+                raise error(
+                    "wrong-sort", message, name.span, "give stress a step of its own" if name.text == "stress" else None
+                )
+
+    def _change(self, step: tree.Step, sites: Selection, describer: Describer) -> Step:
+        if self._is_stress(step.words):
+            return steps.ChangeStress(sites, bound=_bound(step))
+        self._check_features(step.words, describer)
+        change = steps.ChangeFeatures(tuple(word.text for word in step.words), sites, bound=_bound(step))
+        if (twins := np.argwhere(substitutions(replace(change, features=()), self.alphabet))).size:
+            one, other = (self.alphabet.symbols[number] for number in twins[0])
+            message = f"{one} and {other} have the same features, so this turns one into the other unseen"
+            self.scope.problems.warn("same-features", message, step.span, "add a `feature` that tells them apart")
+        if not substitutions(change, self.alphabet).any():
+            message = "no symbol of the alphabet differs from these in just those features"
+            self.scope.problems.warn("idle-step", message, step.span, "add the symbols, or name more features")
+        return change
+
+    def _assign(self, step: tree.Step, sites: Selection, describer: Describer) -> Step:
+        wanted = specifications(step.words[0], Context())
+        names = [each.name for each in wanted]
+        if self._is_stress(names):
+            return steps.AssignStress(stress_levels(wanted[0])[0], sites)
+        self._check_features(names, describer)
+        return steps.AssignFeatures(
+            tuple(describer.with_value(each, sites.variable, Context()) for each in wanted), sites
+        )
+
+    def _syllabify(self, step: tree.Step, describer: Describer) -> Step:
+        several = [each.verb for each in all_steps(self.written)].count(Verb.SYLLABIFY) > 1
+        if self._parsed or (self.scope.serial and several):
+            raise error("step-order", "syllables are parsed once, before feet", step.span, "join templates with `or`")
+        return steps.ParseSyllables(tuple(syllable_slots(template, describer) for template in step.templates))
+
+    def _foot(self, step: tree.Step) -> Step:
+        if not self.alphabet.bare:
+            require("σ", "output", self.scope, step.span)
+        smallest, largest = (1, None) if step.words[0].text == "any" else size_range(step.words[0])
+        if not step.headed:
+            return steps.ParseFeet(smallest, largest, stress=0)
+        # Where the main foot has been, or will be, chosen apart, the other heads get secondary stress.
+        return steps.ParseFeet(smallest, largest, stress=2 if "head Ft" in self.scope.built else 1)
+
+    def _either(self, step: tree.Step) -> Step:
+        built_before, parsed_before = self.scope.built, self._parsed
+        built_after, parsed_after = set[str](), parsed_before
+        branches = []
+        for branch in step.branches:
+            self.scope.built, self._parsed = set(built_before), parsed_before
+            branches.append(self._steps(branch))
+            built_after |= self.scope.built
+            parsed_after |= self._parsed
+        self.scope.built, self._parsed = built_after, parsed_after
+        if self.scope.serial and any(inner.free for branch in branches for inner in branch):
+            message = "`forbid`, `assign` and `parse σ` apply at every pass, in all branches"
+            raise error("not-serial", message, step.span, "move it out of `either`")
+        return steps.Either(tuple(branches))

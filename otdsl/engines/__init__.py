@@ -1,0 +1,1 @@
+"""The ways to evaluate a grammar. Each is an `Engine`, as `protocol.py` describes."""

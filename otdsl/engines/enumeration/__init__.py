@@ -1,0 +1,1 @@
+"""The engine that lists every candidate, as matrices of small integers."""

@@ -1,0 +1,133 @@
+"""The listed candidates of some inputs, behind the engines' protocol."""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from otdsl.arrays import Bools, Indices, Marks, first_alike, offsets_of
+from otdsl.diagnostics import OtdslError
+from otdsl.engines.enumeration.constraints.loci import find_loci
+from otdsl.engines.enumeration.forms.candidates import Candidates, Forms
+from otdsl.engines.enumeration.forms.faithful import as_transcribed, faithful
+from otdsl.engines.enumeration.forms.labels import CandidateLabels, spell
+from otdsl.engines.enumeration.forms.overt import audible, first_heard, narrowed
+from otdsl.engines.enumeration.forms.planes import rows_of
+from otdsl.engines.enumeration.gen.identity import FormKeys
+from otdsl.engines.enumeration.gen.serial import as_inputs
+from otdsl.engines.enumeration.gen.traces import edits_shown
+from otdsl.engines.enumeration.limits import long_outputs
+from otdsl.engines.enumeration.plan import Plan
+from otdsl.engines.protocol import Locus
+from otdsl.forms.written import Written
+from otdsl.grammar.data import Output
+from otdsl.grammar.lexicon import Input
+from otdsl.grammar.steps import Step
+from otdsl.tableaux import Tableaux
+
+
+class ListedCandidates:
+    """A `CandidateSet` that holds every candidate."""
+
+    def __init__(self, plan: Plan, inputs: Sequence[Input], candidates: Candidates, marks: Marks | None = None) -> None:
+        self.plan, self.grammar, self.inputs, self.candidates = plan, plan.grammar, inputs, candidates
+        self.sizes = np.bincount(candidates.tableau, minlength=len(inputs))
+        self._marks = marks
+        self._overt: Indices | None = None
+
+    @cached_property
+    def tableaux(self) -> Tableaux:
+        grammar = self.grammar
+        return Tableaux(
+            constraints=self.plan.headings,
+            inputs=[given.label for given in self.inputs],
+            offsets=offsets_of(self.sizes),
+            marks=self.plan.marks(self.candidates) if self._marks is None else self._marks,
+            overt=first_heard(self.candidates, grammar.hidden)[0] if self._overt is None else self._overt,
+            labels=CandidateLabels(self.candidates, grammar.notation, grammar.hidden),
+            items=[given.roots for given in self.inputs],
+            always=grammar.always,
+        )
+
+    def parses(self, outputs: Sequence[Output]) -> list[Indices]:
+        if problems := long_outputs(outputs):
+            raise OtdslError(*problems)
+        if not self.candidates.size or not outputs:
+            return [np.zeros(0, np.intp) for _ in outputs]
+        writtens = [output.written for output in outputs if output.written]
+        owners = [output.tableau for output in outputs if output.written]
+        # One sort finds both what each candidate sounds like and what each typed form does.
+        self._overt, firsts = first_heard(self.candidates, self.grammar.hidden, writtens, owners)
+        offsets, members = self.tableaux.sounding_like(np.maximum(firsts, 0))
+        heard = zip(firsts.tolist(), pairwise(offsets.tolist()), strict=True)
+        matches = []
+        for output in outputs:
+            if output.written is None:
+                matches.append(self._faithful(output))
+            else:
+                first, (start, end) = next(heard)
+                matches.append(self._narrowed(members[start:end], output.written) if first >= 0 else members[:0])
+        return matches
+
+    def _faithful(self, output: Output) -> Indices:
+        found = faithful(self.grammar, self.candidates, self.tableaux.rows(output.tableau))
+        if output.transcribed and len(found):
+            return as_transcribed(self.grammar, self.candidates, found, output.transcribed)
+        return found
+
+    def _narrowed(self, alike: Indices, written: Written) -> Indices:
+        hidden = self.grammar.hidden
+        if written.indexed or (hidden and written.spelled_out(hidden)):
+            return narrowed(self.candidates, alike, written, hidden)
+        return alike
+
+    def with_symbols(self, tableau: int, symbols: tuple[int, ...]) -> Indices:
+        bare = self.candidates._replace(forms=Forms({"symbol": self.candidates.forms["symbol"]}))
+        overt, (first,) = first_heard(bare, (), [Written(symbols)], [tableau])
+        return np.flatnonzero(overt == first)
+
+    def overt_forms(self, candidates: Indices) -> list[str]:
+        # Labels are made a block at a time, so these candidates get blocks of their own.
+        labels = CandidateLabels(self.candidates.take(candidates), self.grammar.notation, self.grammar.hidden)
+        return list(map(labels.overt, range(len(candidates))))
+
+    def loci(self, constraint: int, candidate: int) -> list[Locus]:
+        evaluator = self.plan.evaluators.get(constraint)
+        return find_loci(evaluator, self.candidates, candidate, self.grammar.notation) if evaluator else []
+
+    def edits(self, candidates: Indices) -> Iterator[tuple[tuple[type[Step], ...], Bools]]:
+        return edits_shown(self.candidates.take(candidates))
+
+    def lengths(self, candidates: Indices) -> tuple[Indices, Indices]:
+        before = self.candidates.inputs.forms.lengths[self.candidates.variant[candidates]]
+        return before.astype(np.intp), self.candidates.forms.lengths[candidates].astype(np.intp)
+
+    def input_keys(self) -> Iterable[tuple[int, Hashable]]:
+        inputs = self.candidates.inputs
+        return zip(inputs.tableau.tolist(), self.plan.keys.of(inputs), strict=True)
+
+    def keys_as_inputs(self, winners: Indices) -> tuple[Indices, list[Hashable]]:
+        following = as_inputs(self.candidates, winners)
+        # Most winners repeat another branch's, so they are merged as arrays before any key is made.
+        tables = [*following.morphemes.values(), following.base["source"], *following.forms.planes.values()]
+        twins = first_alike(rows_of(tables), len(winners))
+        is_first = twins == np.arange(len(twins))
+        keys = self.plan.keys.of(as_inputs(self.candidates, winners[is_first]))
+        return (np.cumsum(is_first) - 1)[twins], list(keys)
+
+    def only_syllabified(self, winners: Indices) -> Bools:
+        keys = FormKeys(ignoring=("syllable", "role"))
+        before, after = keys.of(self.candidates.inputs), keys.of(as_inputs(self.candidates, winners))
+        variants = self.candidates.variant[winners].tolist()
+        return np.array([before[variant] == key for variant, key in zip(variants, after, strict=True)], bool)
+
+    def next_pass(self, winners: Indices) -> "ListedCandidates":
+        notation, laid_out = self.grammar.notation, as_inputs(self.candidates, winners)
+        labels = spell(audible(laid_out.forms, notation.alphabet, ()), notation)
+        owners = (self.inputs[tableau] for tableau in self.tableaux.owner[winners].tolist())
+        inputs = [
+            Input(f"/{label}/", given.morphemes, given.base, given.span)
+            for given, label in zip(owners, labels, strict=True)
+        ]
+        return ListedCandidates(self.plan, inputs, self.plan.generate(laid_out))

@@ -1,0 +1,192 @@
+"""Formulas as operations on arrays, and how they combine.
+
+Each variable has an axis of its own. The candidates are the last axis and a variable of depth d is d + 1 axes before
+it, so broadcasting pairs up just the nodes that a condition speaks of.
+"""
+
+import operator
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator
+from functools import cached_property, reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from otdsl.arrays import Array, Bools, only_where
+from otdsl.engines.enumeration.constraints.frame import Frame, Nodes, bits_of
+from otdsl.forms.structure import Form, Sort
+from otdsl.grammar.formulas import Comparison
+
+COMPARISONS = {Comparison.EXACTLY: operator.eq, Comparison.MORE: operator.gt, Comparison.FEWER: operator.lt}
+_SLOTS = {"terminal": 1, "μ": 2}  # nodes for each terminal
+
+
+class Axis(NamedTuple):
+    """A variable of a formula, as an axis of the arrays."""
+
+    depth: int
+    form: Form
+    sort: Sort
+
+    def nodes(self, frame: Frame) -> Nodes:
+        return frame.nodes(self.form, self.sort)
+
+    def along(self, values: Array) -> Array:
+        """Put the nodes of a matrix on this variable's axis."""
+        return values.reshape(len(values), *[1] * self.depth, values.shape[1])
+
+
+class Condition(ABC):
+    """A formula, ready to be evaluated on a frame."""
+
+    variables: tuple[Axis, ...] = ()  # those that it speaks of itself
+    parts: tuple["Condition", ...] = ()
+    reads: tuple[str, ...] = ()  # what it looks at beyond the order of terminals and the constituents of its variables
+
+    @abstractmethod
+    def holds(self, frame: Frame) -> Bools: ...
+
+    def holder(self, variable: Axis) -> Axis | None:
+        """Return the other variable, if this says just that the first is in it."""
+        return None
+
+    def walk(self) -> Iterator["Condition"]:
+        yield self
+        for part in self.parts:
+            yield from part.walk()
+
+    @property
+    def needs(self) -> list[str]:
+        """What it reads, and the structure that its own variables are nodes of."""
+        return [*self.reads, *("link" if each.sort == "autosegment" else each.sort for each in self.variables)]
+
+    @cached_property
+    def free(self) -> frozenset[Axis]:
+        return frozenset(self.variables).union(*(part.free for part in self.parts))
+
+    @cached_property
+    def arity(self) -> int:
+        """The most variables that any one array ranges over."""
+        return max([len(self.free), *(part.arity for part in self.parts)])
+
+
+class Exists(Condition):
+    """The variable's node is not padding."""
+
+    def __init__(self, variable: Axis) -> None:
+        self.variables = (variable,)
+
+    def holds(self, frame: Frame) -> Bools:
+        return self.variables[0].along(self.variables[0].nodes(frame).present)
+
+
+class All(Condition):
+    """Every part holds."""
+
+    def __init__(self, parts: Iterable[Condition]) -> None:
+        self.parts = tuple(inner for part in parts for inner in (part.parts if isinstance(part, All) else [part]))
+
+    def holds(self, frame: Frame) -> Bools:
+        return reduce(both, (factor.holds(frame) for factor in self.factors)) if self.parts else np.ones(1, bool)
+
+    @cached_property
+    def factors(self) -> list[Condition]:
+        """The parts, grouped under the widest, so that few operations run at full size."""
+        groups: list[list[Condition]] = []
+        for part in sorted(self.parts, key=lambda part: -len(part.free)):
+            wider = [group for group in groups if part.free <= group[0].free]
+            if wider:
+                wider[-1].append(part)
+            else:
+                groups.append([part])
+        if len(groups) != 1:
+            return [All(group) for group in groups[::-1]]
+        widest = [part for part in groups[0] if part.free == groups[0][0].free]
+        return [All(groups[0][len(widest) :]), *widest] if groups[0][len(widest) :] else widest
+
+
+class AnyOf(Condition):
+    """Some part holds."""
+
+    def __init__(self, parts: Iterable[Condition]) -> None:
+        self.parts = tuple(parts)
+
+    def holds(self, frame: Frame) -> Bools:
+        return reduce(operator.or_, (part.holds(frame).view(np.uint8) for part in self.parts)).view(bool)
+
+
+class Not(Condition):
+    """The part does not hold."""
+
+    def __init__(self, part: Condition) -> None:
+        self.parts = (part,)
+
+    def holds(self, frame: Frame) -> Bools:
+        return ~self.parts[0].holds(frame)
+
+
+class Count(Condition):
+    """So many nodes fit: `a`, `no`, `exactly`, `more than` and `fewer than`."""
+
+    def __init__(self, variable: Axis, fits: Condition, comparison: Comparison, number: int) -> None:
+        self.variable, self.comparison, self.number = variable, comparison, number
+        self.fits = All([Exists(variable), fits])
+        self.parts = (self.fits,)
+        relations = [part for part in self.fits.parts if part.free - {variable}]
+        self._own = All(part for part in self.fits.parts if part not in relations)
+        # Most counts are of the terminals or moras in one node, which takes a single mask.
+        self._holder = relations[0].holder(variable) if len(relations) == 1 and variable.sort in _SLOTS else None
+
+    @cached_property
+    def free(self) -> frozenset[Axis]:
+        return self.parts[0].free - {self.variable}
+
+    @cached_property
+    def _packs(self) -> bool:
+        """Whether its nodes fit in a word of bits, and no one part speaks of all the variables."""
+        return self.variable.sort not in ("μ", "autosegment") and all(p.free < self.fits.free for p in self.fits.parts)
+
+    @cached_property
+    def arity(self) -> int:
+        return max(len(self.free), *(part.arity for part in (self.fits.factors if self._packs else self.parts)))
+
+    def holds(self, frame: Frame) -> Bools:
+        if self._holder:
+            number = self._within(self._holder, frame)
+        else:
+            number = self._popcount(frame) if self._packs else count(self.fits.holds(frame))
+        return np.asarray(COMPARISONS[self.comparison](number, self.number))
+
+    def _within(self, holder: Axis, frame: Frame) -> Array:
+        flags, slots = self._own.holds(frame), _SLOTS[self.variable.sort]
+        flags, masks = flags.reshape(len(flags), frame.size), holder.nodes(frame).masks
+        found = (masks & frame.packed(holder.form, flags[slot::slots]) for slot in range(slots))
+        return holder.along(reduce(operator.add, map(self._tally, found)))
+
+    def _tally(self, masks: Array) -> Array:
+        """Counting bits is slow, and `a` and `no` have no need of it."""
+        return np.asarray(np.bitwise_count(masks) if self.number else (masks != 0).view(np.uint8))
+
+    def _popcount(self, frame: Frame) -> Array:
+        """Each factor becomes a mask of the nodes that it allows, and only then are they combined."""
+        bits = bits_of(len(self.variable.nodes(frame).present))
+        masks = []
+        for factor in self.fits.factors:
+            # A factor without the variable allows all nodes or none.
+            worth = bits if self.variable in factor.free else bits.sum(axis=0, dtype=bits.dtype, keepdims=True)
+            masks.append(
+                np.bitwise_or.reduce(only_where(factor.holds(frame).view(np.uint8), self.variable.along(worth)), axis=0)
+            )
+        return self._tally(reduce(operator.and_, masks))
+
+
+def both(one: Bools, other: Bools) -> Bools:
+    """numpy's `&` is many times slower on booleans than on bytes, where one side is the same for all candidates."""
+    return np.asarray(one.view(np.uint8) & other.view(np.uint8)).view(bool)
+
+
+def count(values: Array) -> Array:
+    """Sum over the innermost variable, in the narrowest type that cannot overflow."""
+    if values.dtype == bool and len(values) < 256:
+        return np.asarray(np.add.reduce(values.view(np.uint8), axis=0, dtype=np.uint8))
+    return np.asarray(np.add.reduce(values, axis=0, dtype=np.int32))

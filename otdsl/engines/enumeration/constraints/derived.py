@@ -1,0 +1,86 @@
+"""Constraints made from other constraints: lexical indexation and local conjunction."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+
+from otdsl.arrays import only_where
+from otdsl.engines.enumeration.constraints.conditions import count
+from otdsl.engines.enumeration.constraints.evaluators import Evaluator, Loci, Selection
+from otdsl.engines.enumeration.constraints.frame import Frame
+from otdsl.engines.enumeration.constraints.relations import traced
+from otdsl.forms.structure import IN_EVERY_FORM
+
+
+class DerivedEvaluator(Evaluator):
+    """One constraint may be reached through many others, and its loci are found only once."""
+
+    def loci(self, frame: Frame) -> Loci:
+        return self.loci_from(frame, {})
+
+    @abstractmethod
+    def loci_from(self, frame: Frame, known: dict[Evaluator, Loci]) -> Loci:
+        """`known` has the loci of the constraints that have been met in this frame."""
+
+
+def _loci(part: Evaluator, frame: Frame, known: dict[Evaluator, Loci]) -> Loci:
+    if part not in known:
+        known[part] = part.loci_from(frame, known) if isinstance(part, DerivedEvaluator) else part.loci(frame)
+    return known[part]
+
+
+class IndexedEvaluator(DerivedEvaluator):
+    """`only for`: the loci that overlap certain morphemes."""
+
+    def __init__(self, inner: Evaluator, morphemes: Selection) -> None:
+        self.inner, self.morphemes, self.form = inner, morphemes, inner.form
+        self.conditions = (*inner.conditions, morphemes.fits)
+
+    def loci_from(self, frame: Frame, known: dict[Evaluator, Loci]) -> Loci:
+        marks, masks = _loci(self.inner, frame, known)
+        listed = np.bitwise_or.reduce(
+            only_where(self.morphemes.of(frame), self.morphemes.variable.nodes(frame).masks), axis=0
+        )
+        return Loci(only_where((masks & listed) != 0, marks), masks)
+
+
+class ConjunctionEvaluator(DerivedEvaluator):
+    """One mark for each domain in which each of the constraints has at least so many."""
+
+    def __init__(self, conjuncts: Sequence[tuple[Evaluator, int]], domain: Selection) -> None:
+        self.conjuncts, self.domain, self.form = conjuncts, domain, domain.variable.form
+        inherited = dict.fromkeys(condition for conjunct, _ in conjuncts for condition in conjunct.conditions)
+        self.conditions = (*inherited, domain.fits)
+
+    @property
+    def arity(self) -> int:
+        return max(super().arity, 2)
+
+    def loci_from(self, frame: Frame, known: dict[Evaluator, Loci]) -> Loci:
+        variable, violated = self.domain.variable, self.domain.of(frame)
+        own = variable.nodes(frame).masks
+        for conjunct, needed in self.conjuncts:
+            marks, masks = _loci(conjunct, frame, known)
+            domains = own
+            if conjunct.form != self.form:
+                # A word or a morpheme is the same node in every form, so it keeps the loci of what it has lost.
+                if variable.sort in IN_EVERY_FORM:
+                    domains = frame.nodes(conjunct.form, variable.sort).masks
+                else:
+                    domains, masks = traced(frame, self.form, own), traced(frame, conjunct.form, masks)
+            place = masks[:, None]
+            nested = ((place & domains) != 0) & (((place & ~domains) == 0) | ((domains & ~place) == 0))
+            violated = violated & (count(only_where(nested, marks[:, None])) >= needed)
+        return Loci(violated, own)
+
+
+class WithBase(Evaluator):
+    """Output-output faithfulness has nothing to say of an input that has no base."""
+
+    def __init__(self, inner: Evaluator) -> None:
+        self.inner, self.form, self.conditions = inner, inner.form, inner.conditions
+
+    def loci(self, frame: Frame) -> Loci:
+        marks, masks = self.inner.loci(frame)
+        return Loci(only_where(frame.forms("OO-base").present[0], marks), masks)

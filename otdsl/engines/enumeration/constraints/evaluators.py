@@ -1,0 +1,132 @@
+"""Evaluators: they find the loci of violation in a chunk of candidates, and marks are their sum."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from otdsl.arrays import Array, Bools, Indices, Marks
+from otdsl.engines.enumeration.constraints.conditions import All, Axis, Condition, Exists, count
+from otdsl.engines.enumeration.constraints.frame import Frame, frames
+from otdsl.engines.enumeration.forms.candidates import STRETCH, Candidates
+from otdsl.forms.structure import Form
+
+_PROSODY = frozenset(
+    {"σ", "syllable", "role", "Ft", "foot", "head", "stress"}
+)  # as planes, and as conditions name them
+
+
+class Selection:
+    """The nodes that fit a description."""
+
+    def __init__(self, variable: Axis, fits: Condition, symbols: Bools) -> None:
+        self.variable, self.fits = variable, All([Exists(variable), fits])
+        self.symbols = symbols  # those that could fit, in the right context
+
+    def of(self, frame: Frame) -> Bools:
+        return self.fits.holds(frame)
+
+    def among(self, candidates: Candidates) -> Bools:
+        """Return a flag for each terminal, mora or morpheme of all candidates."""
+        width = candidates.forms.width
+        rows = {"terminal": width, "μ": 2 * width}.get(self.variable.sort, len(candidates.inputs.morphemes["kind"]))
+        found = np.zeros((rows, candidates.size), bool)
+        for chunk, frame in frames(candidates, self.fits.arity):
+            flags = self.of(frame)
+            found[: len(flags), chunk] = flags
+        return found
+
+
+class Loci(NamedTuple):
+    """Where a constraint is violated in each candidate of a frame."""
+
+    marks: Array  # places × candidates
+    masks: Array  # the terminals of each place
+
+
+class Evaluator(ABC):
+    """A constraint, ready to be evaluated on a frame."""
+
+    form: Form  # where its loci are
+    conditions: tuple[Condition, ...]
+
+    @abstractmethod
+    def loci(self, frame: Frame) -> Loci: ...
+
+    def marks(self, frame: Frame) -> Array:
+        return count(self.loci(frame).marks)
+
+    def walk(self) -> Iterator[Condition]:
+        return (inner for condition in self.conditions for inner in condition.walk())
+
+    @cached_property
+    def room(self) -> tuple[int, bool]:
+        """What `frames` must allow for. Most evaluators ask for the same, and so share frames."""
+        return max(self.arity, 2), self.arity > 2 and any("μ" in condition.needs for condition in self.walk())
+
+    @cached_property
+    def sees_prosody(self) -> bool:
+        return any(_PROSODY.intersection(condition.needs) for condition in self.walk())
+
+    @property
+    def arity(self) -> int:
+        return max((condition.arity for condition in self.conditions), default=1)
+
+
+class TupleEvaluator(Evaluator):
+    """`mark every D1, once per D2 …`: the tuples that fit, counted at D1."""
+
+    def __init__(self, variables: Sequence[Axis], fits: Condition) -> None:
+        self.locus, self.form = variables[0], variables[0].form
+        self.conditions = (All([*map(Exists, variables), fits]),)
+
+    def loci(self, frame: Frame) -> Loci:
+        marks: Array = self.conditions[0].holds(frame)
+        while marks.ndim > 2:
+            marks = count(marks)
+        return Loci(marks, self.locus.nodes(frame).masks)
+
+
+def evaluate(
+    evaluators: Sequence[Evaluator], candidates: Candidates, poll: Callable[[], object] = lambda: None
+) -> Marks:
+    """Return candidates × evaluators. `poll` is called between chunks, and may raise to cancel."""
+    marks = np.empty((candidates.size, len(evaluators)), np.int32)
+    groups: dict[bool, list[int]] = {}
+    for column, evaluator in enumerate(evaluators):
+        groups.setdefault(evaluator.sees_prosody, []).append(column)
+    for start in range(0, candidates.size, STRETCH):
+        some = candidates.take(slice(start, start + STRETCH)).trimmed()
+        found = np.empty((len(evaluators), some.size), np.int32)
+        for prosodic, columns in groups.items():
+            chosen = [evaluators[column] for column in columns]
+            if prosodic or 2 * len(firsts := _new_strings(some)) > some.size:
+                _mark(chosen, some, [found[column] for column in columns], poll)
+            else:
+                few = np.empty((len(chosen), len(firsts)), np.int32)
+                _mark(chosen, some.take(firsts), list(few), poll)
+                found[columns] = np.repeat(few, np.diff(firsts, append=some.size), axis=1)
+        marks[start : start + STRETCH] = found.T
+    return marks
+
+
+def _new_strings(candidates: Candidates) -> Indices:
+    """The parses of one string lie side by side. Return the first of each, which speaks for the rest."""
+    changes = candidates.variant[1:] != candidates.variant[:-1]
+    for name, plane in candidates.forms.planes.items():
+        if name not in _PROSODY:
+            changes |= (plane[:, 1:] != plane[:, :-1]).any(axis=0)
+    return np.concatenate([[0], np.flatnonzero(changes) + 1])
+
+
+def _mark(
+    evaluators: Sequence[Evaluator], candidates: Candidates, into: list[Marks], poll: Callable[[], object]
+) -> None:
+    for room in {evaluator.room for evaluator in evaluators}:
+        for rows, frame in frames(candidates, *room):
+            poll()
+            for evaluator, marks in zip(evaluators, into, strict=True):
+                if evaluator.room == room:
+                    marks[rows] = evaluator.marks(frame)

@@ -1,0 +1,105 @@
+"""Conditions on one node, and on the feature values of two."""
+
+from collections.abc import Collection
+from typing import NamedTuple
+
+import numpy as np
+
+from otdsl.arrays import Array, Bools, only_where
+from otdsl.engines.enumeration.constraints.conditions import COMPARISONS, Axis, Condition
+from otdsl.engines.enumeration.constraints.frame import Frame
+from otdsl.grammar.formulas import Comparison
+
+
+def among(values: Array, wanted: Collection[int]) -> Bools:
+    if len(wanted) == 1:
+        return np.equal(values, next(iter(wanted)))
+    return np.isin(values, list(wanted))
+
+
+class InClass(Condition):
+    """A terminal is one of these symbols."""
+
+    def __init__(self, variable: Axis, members: Bools) -> None:
+        self.variables, self.members = (variable,), members
+
+    def holds(self, frame: Frame) -> Bools:
+        variable = self.variables[0]
+        return variable.along(self.members.take(frame.forms(variable.form)["symbol"]))
+
+
+class HasValue(Condition):
+    """Some terminal of the node has one of these values in a plane."""
+
+    def __init__(self, variable: Axis, plane: str, values: Collection[int]) -> None:
+        self.variables, self.reads, self.values = (variable,), (plane,), values
+
+    def holds(self, frame: Frame) -> Bools:
+        return self.variables[0].along(_has_value(frame, self.variables[0], self.reads[0], self.values))
+
+
+def _has_value(frame: Frame, variable: Axis, plane: str, values: Collection[int]) -> Bools:
+    found = frame.forms(variable.form)[plane]
+    flags = found != 0 if not values else among(found, values)
+    if variable.sort == "terminal":
+        return np.asarray(flags)
+    return np.not_equal(variable.nodes(frame).masks & frame.packed(variable.form, flags), 0)
+
+
+ANY_VALUE: Collection[int] = ()  # for `HasValue`: anything but 0
+
+
+class MorphemeIs(Condition):
+    """A morpheme's kind, lexical identity or attribute is one of these."""
+
+    def __init__(self, variable: Axis, table: str, values: Collection[int]) -> None:
+        self.variables, self.table, self.values = (variable,), table, values
+
+    def holds(self, frame: Frame) -> Bools:
+        return self.variables[0].along(among(frame.morphemes(self.table), self.values))
+
+
+class Value(NamedTuple):
+    """Where to find a node's value of a feature: by its symbol, in a table of morphemes, or else in its stress."""
+
+    codes: Array | None = None
+    table: str | None = None
+
+    def of(self, variable: Axis, frame: Frame) -> Array:
+        if self.codes is not None:
+            return self.codes.take(frame.forms(variable.form)["symbol"])
+        if self.table:
+            return frame.morphemes(self.table)
+        primary, secondary = (_has_value(frame, variable, "stress", [level]) for level in (1, 2))
+        return np.where(primary, np.uint8(1), only_where(secondary, np.uint8(2)))
+
+    @property
+    def reads(self) -> tuple[str, ...]:
+        if self.codes is not None:
+            return ("symbol",)
+        return () if self.table else ("stress",)
+
+
+class Differs(Condition):
+    """Two nodes have different values."""
+
+    def __init__(self, subject: Axis, other: Axis, value: Value) -> None:
+        self.variables, self.value, self.reads = (subject, other), value, value.reads
+
+    def holds(self, frame: Frame) -> Bools:
+        one, other = (variable.along(self.value.of(variable, frame)) for variable in self.variables)
+        return np.not_equal(one, other)
+
+
+class Higher(Condition):
+    """The first terminal is higher on a scale than the second, by so many levels."""
+
+    reads = ("symbol",)
+
+    def __init__(self, higher: Axis, lower: Axis, levels: Array, comparison: Comparison, number: int) -> None:
+        self.variables, self.value = (higher, lower), Value(levels.astype(np.int16))
+        self.comparison, self.number = comparison, number
+
+    def holds(self, frame: Frame) -> Bools:
+        higher, lower = (variable.along(self.value.of(variable, frame)) for variable in self.variables)
+        return np.asarray((higher != 0) & (lower != 0) & COMPARISONS[self.comparison](higher - lower, self.number))

@@ -1,0 +1,138 @@
+"""From the grammar's formulas and constraints to conditions and evaluators."""
+
+import numpy as np
+
+from otdsl.engines.enumeration.constraints import conditions, properties, relations
+from otdsl.engines.enumeration.constraints.conditions import Axis, Condition
+from otdsl.engines.enumeration.constraints.derived import ConjunctionEvaluator, IndexedEvaluator, WithBase
+from otdsl.engines.enumeration.constraints.evaluators import Evaluator, Selection, TupleEvaluator
+from otdsl.engines.enumeration.constraints.sequences import SequenceEvaluator
+from otdsl.engines.enumeration.forms.candidates import kind_code
+from otdsl.engines.enumeration.forms.inputs import ItemNumbers
+from otdsl.grammar import formulas
+from otdsl.grammar.constraints import Body, LocalConjunction, MarkEvery, MarkSequence, OnlyFor, needs_base
+from otdsl.grammar.formulas import Comparison, Relation, selected_symbols
+from otdsl.grammar.grammar import Grammar
+
+
+def _axis(variable: formulas.Variable) -> Axis:
+    return Axis(*variable)
+
+
+class FormulaTranslator:
+    """Equal records get one translation, and so are evaluated once."""
+
+    def __init__(self, grammar: Grammar, items: ItemNumbers) -> None:
+        self.grammar, self.alphabet, self.items = grammar, grammar.alphabet, items
+        self._attributes = {attribute.name: attribute.values for attribute in grammar.attributes}
+        self._selections: dict[formulas.Selection, Selection] = {}
+        self._evaluators: dict[Body, Evaluator] = {}
+
+    def selection(self, selection: formulas.Selection) -> Selection:
+        if selection not in self._selections:
+            symbols = selected_symbols(selection, self.alphabet)
+            self._selections[selection] = Selection(_axis(selection.variable), self._fits(selection), symbols)
+        return self._selections[selection]
+
+    def evaluator(self, body: Body) -> Evaluator:
+        if body not in self._evaluators:
+            self._evaluators[body] = self._evaluator(body)
+        return self._evaluators[body]
+
+    def marking(self, body: MarkEvery | MarkSequence) -> Evaluator:
+        if isinstance(body, MarkEvery):
+            condition = self._condition(body.condition, body.factors[-1].variable.depth)
+            fits = conditions.All([*map(self._fits, body.factors), condition])
+            return TupleEvaluator([_axis(factor.variable) for factor in body.factors], fits)
+        slots = [self.selection(position) if position else None for position in body.positions]
+        tier = self.selection(body.tier) if body.tier else None
+        value = self._value(body.disagreeing) if body.disagreeing else None
+        return SequenceEvaluator(_axis(body.variable), slots, tier, value)
+
+    def _evaluator(self, body: Body) -> Evaluator:
+        match body:
+            case MarkEvery() | MarkSequence():
+                return WithBase(self.marking(body)) if needs_base(body) else self.marking(body)
+            case OnlyFor():
+                morpheme = Axis(0, body.form, "morpheme")
+                listed = properties.MorphemeIs(morpheme, "item", [self.items[each.item] for each in body.morphemes])
+                return IndexedEvaluator(
+                    self.evaluator(body.constraint), Selection(morpheme, listed, self.alphabet.everything)
+                )
+            case LocalConjunction():
+                parts = [(self.evaluator(part), times) for part, times in body.conjuncts]
+                return ConjunctionEvaluator(parts, self.selection(body.domain))
+        raise TypeError(body)
+
+    def _fits(self, selection: formulas.Selection) -> Condition:
+        return self._condition(selection.fits, selection.variable.depth)
+
+    def _condition(self, formula: formulas.Formula, depth: int) -> Condition:
+        """`depth` is that of the innermost variable in scope."""
+        match formula:
+            case formulas.All(parts):
+                return conditions.All(self._condition(part, depth) for part in parts)
+            case formulas.AnyOf(parts):
+                return conditions.AnyOf(self._condition(part, depth) for part in parts)
+            case formulas.Not(part):
+                return conditions.Not(self._condition(part, depth))
+            case formulas.Count(among, holds, comparison, number):
+                fits = conditions.All([self._fits(among), self._condition(holds, among.variable.depth)])
+                return conditions.Count(_axis(among.variable), fits, comparison, number)
+            case formulas.Unary(variable):
+                return self._property(formula, _axis(variable), depth)
+            case formulas.Binary(one, other):
+                return self._relation(formula, _axis(one), _axis(other))
+        raise TypeError(formula)
+
+    def _property(self, formula: formulas.Unary, node: Axis, depth: int) -> Condition:
+        match formula:
+            case formulas.InClass(symbols=symbols):
+                return properties.InClass(node, self.alphabet.flags(symbols))
+            case formulas.HasRole(role=role):
+                return properties.HasValue(node, "role", [role])
+            case formulas.Stressed(levels=levels):
+                return self._stressed(node, levels, depth)
+            case formulas.IsHead():
+                return properties.HasValue(node, "head", [2] if node.sort == "Ft" else properties.ANY_VALUE)
+            case formulas.InBase():
+                return properties.HasValue(node, "base", properties.ANY_VALUE)
+            case formulas.IsKind(kind=kind):
+                return properties.MorphemeIs(node, "kind", [kind_code(kind)])
+            case formulas.IsMorpheme(item=item):
+                return properties.MorphemeIs(node, "item", [self.items[item]])
+            case formulas.HasAttribute(attribute=attribute, value=value):
+                return properties.MorphemeIs(node, f"@{attribute}", [self._attributes[attribute].index(value)])
+        raise TypeError(formula)
+
+    def _stressed(self, node: Axis, levels: tuple[int, ...], depth: int) -> Condition:
+        marked = properties.HasValue(node, "stress", properties.ANY_VALUE if levels == (1, 2) else levels)
+        if "stress" not in self.alphabet.features:
+            return marked
+        symbols = np.any([self.alphabet.features["stress"].has(str(level)) for level in levels], axis=0)
+        if node.sort == "terminal":
+            return conditions.AnyOf([marked, properties.InClass(node, symbols)])
+        vowel = Axis(depth + 1, node.form, "terminal")
+        inside = conditions.All([properties.InClass(vowel, symbols), relations.Positional(Relation.IN, vowel, node)])
+        return conditions.AnyOf([marked, conditions.Count(vowel, inside, Comparison.MORE, 0)])
+
+    def _relation(self, formula: formulas.Binary, one: Axis, other: Axis) -> Condition:
+        match formula:
+            case formulas.Position(relation=relation, tier=tier):
+                return relations.Positional(relation, one, other, self.selection(tier) if tier else None)
+            case formulas.Linked():
+                return relations.Linked(one, other)
+            case formulas.Corresponds(relation=correspondence):
+                return relations.Corresponds(one, other, correspondence)
+            case formulas.Differs(feature=feature):
+                return properties.Differs(one, other, self._value(feature))
+            case formulas.Higher(scale=scale, comparison=comparison, number=number):
+                return properties.Higher(one, other, self.grammar.feature(scale).codes, comparison, number)
+        raise TypeError(formula)
+
+    def _value(self, name: str) -> properties.Value:
+        if name in self._attributes:
+            return properties.Value(table=f"@{name}")
+        if name == "stress" and name not in self.alphabet.features:
+            return properties.Value()
+        return properties.Value(self.grammar.feature(name).codes)

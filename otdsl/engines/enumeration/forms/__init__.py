@@ -1,0 +1,1 @@
+"""Candidates as planes of small integers, and their labels."""

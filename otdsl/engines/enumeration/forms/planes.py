@@ -1,0 +1,58 @@
+"""Operations on one plane: a matrix of terminals × forms."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from otdsl.arrays import Array, Bools, only_where
+
+
+def rows_of(planes: Iterable[Array]) -> Iterator[Array]:
+    return (row for plane in planes for row in plane)
+
+
+def widened(plane: Array, width: int) -> Array:
+    if len(plane) >= width:
+        return plane
+    return np.vstack([plane, np.zeros((width - len(plane), plane.shape[1]), plane.dtype)])
+
+
+def looked_up(table: Array, pointers: Array) -> Array:
+    """Follow pointers, from 1, to the rows of each form's own column. A pointer of 0 finds 0."""
+    return only_where(pointers != 0, np.take_along_axis(table, np.maximum(pointers, 1) - 1, axis=0))
+
+
+def positions(width: int) -> Array:
+    """1, 2, 3 … as a column."""
+    return np.arange(1, width + 1, dtype=np.uint8)[:, None]
+
+
+def shifted(plane: Array, by: int = 1) -> Array:
+    """Return what each terminal's left neighbour has, or for -1 its right neighbour; 0 past the edge."""
+    result = np.zeros_like(plane)
+    if by > 0:
+        result[1:] = plane[:-1]
+    else:
+        result[:-1] = plane[1:]
+    return result
+
+
+def running(plane: Array) -> Array:
+    """Cumulative sums from left to right. numpy's own walks down each column, which is many times slower."""
+    sums = plane.astype(np.uint8)
+    for row in range(1, len(sums)):
+        sums[row] += sums[row - 1]
+    return sums
+
+
+def starts(numbers: Array) -> Bools:
+    """Where each numbered constituent begins."""
+    return np.asarray((numbers != 0) & (numbers != shifted(numbers)))
+
+
+def first_anchors(links: Array) -> Array:
+    """Renumber autosegments by the position of their first anchor."""
+    result = np.zeros_like(links)
+    for row in reversed(range(len(links))):
+        np.putmask(result, (links == links[row]) & (links[row] != 0), row + 1)
+    return result

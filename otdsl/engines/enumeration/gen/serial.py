@@ -1,0 +1,77 @@
+"""One pass of Harmonic Serialism: the unchanged form, and every result of one application of one step."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from otdsl.arrays import Indices, only_where
+from otdsl.engines.enumeration.forms.candidates import Candidates, Forms, Inputs
+from otdsl.engines.enumeration.forms.planes import positions
+from otdsl.engines.enumeration.gen.feet import refooted
+from otdsl.engines.enumeration.gen.filters import Forbid
+from otdsl.engines.enumeration.gen.machine import TooManyError
+from otdsl.engines.enumeration.gen.pipeline import flattened, refusal, united
+from otdsl.engines.enumeration.gen.step import Step
+from otdsl.engines.enumeration.gen.syllables import ParseSyllables
+
+
+def one_pass(steps: Sequence[Step], inputs: Inputs, limit: int) -> Candidates:
+    """The steps must have been built with a bound of one."""
+    steps, start = flattened(steps), Candidates.faithful(inputs)
+    sizes = [("the inputs", start.size)]
+    step: Step
+    try:
+        if "syllable" not in inputs.forms:  # so that `delete coda` or `parse Ft` can be the first change
+            for step in (step for step in steps if isinstance(step, ParseSyllables)):
+                parsed = step.apply(start, limit)
+                start = united([parsed, start.take(np.setdiff1d(start.variant, parsed.variant))], limit)
+        results = [start]
+        for step in (step for step in steps if not step.free):
+            results.append(step.apply(start, limit))
+            sizes.append((step.text, results[-1].size))
+        candidates = merged = united(results, limit)
+        if not any(isinstance(step, ParseSyllables) for step in steps):
+            candidates = refooted(candidates)
+        for step in (step for step in steps if step.free and not isinstance(step, Forbid)):
+            candidates = (
+                _reparsed(step, candidates, limit)
+                if isinstance(step, ParseSyllables)
+                else step.apply(candidates, limit)
+            )
+        for step in steps:  # or the unchanged form, with no base, would escape MAX-BR
+            candidates = step.ground(candidates)
+        for step in (step for step in steps if isinstance(step, Forbid)):  # last, so that it sees no stale syllables
+            candidates = step.apply(candidates, limit)
+    except TooManyError as excess:
+        raise refusal(step, excess, sizes, limit) from None
+    return candidates if candidates is merged else candidates.distinct()
+
+
+def _reparsed(parse: ParseSyllables, candidates: Candidates, limit: int) -> Candidates:
+    if parse.is_invisible_to(parse.templates.conditions):  # or each old parse of a string would yield all the new ones
+        planes = {name: plane for name, plane in candidates.forms.planes.items() if name not in ("syllable", "role")}
+        candidates = candidates._replace(forms=Forms(planes)).distinct()
+    return refooted(parse.apply(candidates, limit))
+
+
+def as_inputs(candidates: Candidates, winners: Indices) -> Inputs:
+    """Return each winner, with its structure, as the input of a tableau of its own."""
+    chosen, inputs = candidates.take(winners), candidates.inputs
+    forms = chosen.forms.trimmed()
+    places = only_where(forms.present, positions(forms.width))
+
+    def renamed(old: Forms, plane: str) -> Forms:
+        """Pointers to the old input now point to the same terminals in the new one."""
+        pointers = np.zeros_like(old[plane])
+        for place, source, fused in zip(places, forms["source"], forms["fused"], strict=True):
+            np.copyto(pointers, place, where=(old[plane] != 0) & ((old[plane] == source) | (old[plane] == fused)))
+        return old.updated(**{plane: pointers})
+
+    planes = (renamed(forms, "copy") if "copy" in forms else forms).planes | {"source": places}
+    planes.pop("fused", None)
+    for slot, name in enumerate(("mora1", "mora2")):
+        if name in planes:
+            planes[name] = only_where(planes[name] != 0, 2 * places + np.uint8(slot) - np.uint8(1))
+    morphemes = {name: table[:, chosen.variant] for name, table in inputs.morphemes.items()}
+    base = renamed(inputs.base.take(chosen.variant), "source")
+    return Inputs(inputs.alphabet, Forms(planes), base, np.arange(len(winners)), morphemes)

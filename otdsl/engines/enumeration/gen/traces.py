@@ -1,0 +1,31 @@
+"""Which edits a candidate shows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from otdsl.arrays import Array, Bools
+from otdsl.engines.enumeration.forms.candidates import NEW_MORA, Candidates
+from otdsl.engines.enumeration.forms.planes import shifted
+from otdsl.grammar import steps
+
+
+def edits_shown(some: Candidates) -> Iterator[tuple[tuple[type[steps.Step], ...], Bools]]:
+    """Yield, for each kind of step, the candidates that show its work."""
+    forms, given = some.forms, some.inputs.forms.take(some.variant)
+    source, fused = forms["source"], forms["fused"]
+
+    def original(name: str) -> Array:
+        return np.take_along_axis(given[name], np.maximum(source, 1) - 1, axis=0)
+
+    yield (steps.Delete,), np.count_nonzero(source, axis=0) + np.count_nonzero(fused, axis=0) < given.lengths
+    yield (steps.Insert,), (forms.present & (source == 0) & (forms["copy"] == 0)).any(axis=0)
+    yield (
+        (steps.ChangeFeatures, steps.ReplaceSymbols),
+        ((source != 0) & (fused == 0) & (forms["symbol"] != original("symbol"))).any(axis=0),
+    )
+    reordered = (source != 0) & (source < shifted(source)) & (forms["morpheme"] == shifted(forms["morpheme"]))
+    yield (steps.Swap,), reordered.any(axis=0)
+    yield (steps.Coalesce,), np.count_nonzero(fused, axis=0) > 0
+    yield (steps.InsertMora,), ((source != 0) & (forms["mora2"] == NEW_MORA)).any(axis=0)
+    yield (steps.DeleteMora,), ((source != 0) & (forms["mora2"] == 0) & (original("mora2") != 0)).any(axis=0)

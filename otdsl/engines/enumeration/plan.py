@@ -1,0 +1,57 @@
+"""A grammar as operations on arrays: its steps, its evaluators, and how its inputs are laid out."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from otdsl.arrays import Marks
+from otdsl.engines.enumeration.constraints.evaluators import Evaluator, evaluate
+from otdsl.engines.enumeration.constraints.translation import FormulaTranslator
+from otdsl.engines.enumeration.forms.candidates import Candidates, Inputs
+from otdsl.engines.enumeration.forms.inputs import ItemNumbers, lay_out
+from otdsl.engines.enumeration.gen.identity import FormKeys
+from otdsl.engines.enumeration.gen.pipeline import generate
+from otdsl.engines.enumeration.gen.serial import one_pass
+from otdsl.engines.enumeration.gen.translation import translate_steps
+from otdsl.engines.protocol import Budget
+from otdsl.grammar.grammar import Grammar
+from otdsl.grammar.lexicon import Input
+from otdsl.tableaux import Constraint
+
+
+class Plan:
+    """All that is worked out once for a grammar, whatever its inputs."""
+
+    def __init__(self, grammar: Grammar, budget: Budget) -> None:
+        self.grammar, self.budget = grammar, budget
+        self.items = ItemNumbers()
+        self.keys = FormKeys()
+        self._translator = FormulaTranslator(grammar, self.items)
+        self.steps = translate_steps(grammar.gen.steps, self._translator)
+
+    @cached_property
+    def evaluators(self) -> dict[int, Evaluator]:
+        """By the number of each constraint that is not marked by hand."""
+        bodies = enumerate(constraint.body for constraint in self.grammar.constraints)
+        return {column: self._translator.evaluator(body) for column, body in bodies if body}
+
+    @cached_property
+    def headings(self) -> tuple[Constraint, ...]:
+        return tuple(constraint.heading for constraint in self.grammar.constraints)
+
+    def laid_out(self, inputs: Sequence[Input]) -> Inputs:
+        return lay_out(inputs, self.grammar, self.items)
+
+    def generate(self, inputs: Inputs) -> Candidates:
+        if self.grammar.gen.serial:
+            return one_pass(self.steps, inputs, self.budget.candidates)
+        return generate(self.steps, Candidates.faithful(inputs), self.budget.candidates, self.budget.poll)
+
+    def marks(self, candidates: Candidates) -> Marks:
+        found = evaluate(list(self.evaluators.values()), candidates, self.budget.poll)
+        if len(self.evaluators) == len(self.headings):
+            return found
+        marks = np.zeros((candidates.size, len(self.headings)), np.int32)
+        marks[:, list(self.evaluators)] = found
+        return marks

@@ -1,0 +1,90 @@
+"""What running a grammar needs of an engine. Candidates are numbered through all the tableaux of a set."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from typing import NamedTuple, Protocol
+
+from otdsl.arrays import Bools, Indices
+from otdsl.diagnostics import Diagnostic
+from otdsl.forms.structure import Form
+from otdsl.grammar.data import Output
+from otdsl.grammar.lexicon import Input
+from otdsl.grammar.steps import Step
+from otdsl.tableaux import Tableaux
+
+MAX_CANDIDATES = 20_000_000
+
+
+def _go_on() -> None:
+    pass
+
+
+class Budget(NamedTuple):
+    """How much work one job may take."""
+
+    candidates: int = MAX_CANDIDATES
+    poll: Callable[[], object] = _go_on  # called between steps; it may raise, to cancel
+
+
+class Locus(NamedTuple):
+    """A place where a constraint is violated."""
+
+    form: Form
+    terminals: tuple[int, ...]  # from 1
+    marks: int
+    text: str  # the form, with the locus in ⟨ ⟩
+
+
+class CandidateSet(Protocol):
+    """What GEN makes of some inputs. In Harmonic Serialism that is one pass."""
+
+    @property
+    def inputs(self) -> Sequence[Input]: ...
+
+    @property
+    def sizes(self) -> Indices:
+        """How many candidates each input has."""
+
+    @property
+    def tableaux(self) -> Tableaux:
+        """The marks and labels, where no size is 0. The column of a constraint that is marked by hand is all 0."""
+
+    def parses(self, outputs: Sequence[Output]) -> list[Indices]:
+        """Return every candidate that each typed form stands for."""
+
+    def with_symbols(self, tableau: int, symbols: tuple[int, ...]) -> Indices:
+        """Return the candidates that have these symbols, whatever their structure."""
+
+    def overt_forms(self, candidates: Indices) -> list[str]:
+        """Return the same as `labels.overt`, quickly for candidates that are few and far apart."""
+
+    def loci(self, constraint: int, candidate: int) -> list[Locus]: ...
+
+    def edits(self, candidates: Indices) -> Iterator[tuple[tuple[type[Step], ...], Bools]]:
+        """Yield kinds of step, each with those of the candidates that show its work."""
+
+    def lengths(self, candidates: Indices) -> tuple[Indices, Indices]:
+        """Return the number of terminals in each candidate's input, and in the candidate."""
+
+    def input_keys(self) -> Iterable[tuple[int, Hashable]]:
+        """Yield each tableau with a key for its input, once for each choice of allomorphs."""
+
+    def keys_as_inputs(self, winners: Indices) -> tuple[Indices, list[Hashable]]:
+        """Return which distinct form each winner is, and the key that each such form would have as an input."""
+
+    def only_syllabified(self, winners: Indices) -> Bools:
+        """Say which winners are their inputs but for the syllables."""
+
+    def next_pass(self, winners: Indices) -> "CandidateSet":
+        """Take each winner, with its structure, as an input."""
+
+
+class Engine(Protocol):
+    """Evaluates one grammar."""
+
+    @property
+    def max_terminals(self) -> int: ...
+
+    def unsupported(self) -> Iterator[Diagnostic]:
+        """Yield an error for each part of the grammar that this engine cannot evaluate."""
+
+    def candidates(self, inputs: Sequence[Input]) -> CandidateSet: ...

@@ -1,0 +1,81 @@
+"""The lines that name inputs: data, tests, predictions and typed tableaux. `tableau` is the number of an input."""
+
+from collections.abc import Callable
+from dataclasses import field, replace
+from pathlib import Path
+
+from otdsl.diagnostics import Span
+from otdsl.forms.written import Written
+from otdsl.record import Record
+
+
+class Output(Record):
+    """A form that is typed for an input."""
+
+    tableau: int
+    text: str
+    written: Written | None  # None for `faithful`, and for the label of a typed candidate
+    span: Span = field(compare=False)
+    transcribed: Written | None = None  # for `faithful`: the input as a word list has it, with syllables or feet
+
+
+class Datum(Record):
+    """An observed form, and how often it was heard."""
+
+    output: Output
+    frequency: float
+    cells: tuple[tuple[str, str], ...] = ()  # its row of a word list, by column
+
+
+class Data(Record):
+    """A `data` block."""
+
+    data: tuple[Datum, ...]
+
+
+class WordList(Data):
+    """`data from`: the data that the rows of a table gave."""
+
+    path: Path = field(compare=False)
+    template: str = field(compare=False)
+
+
+class TypedRow(Record):
+    """A candidate of a `tableau` block."""
+
+    output: Output
+    overt: str
+    marks: tuple[tuple[int, int], ...]  # each constraint that has a column, with its marks
+    frequency: float
+    place_of: Callable[[int], Span] = field(compare=False)  # the cell of a constraint
+
+
+class TypedTableau(Data):
+    """A `tableau` block. Its data are the rows that were observed."""
+
+    rows: tuple[TypedRow, ...]
+
+
+class Expectation(Record):
+    """An `expect` line. Each of its derivations is one form, or the steps of a serial derivation."""
+
+    derivations: tuple[tuple[Output, ...], ...]
+    span: Span = field(compare=False)
+
+    @property
+    def tableau(self) -> int:
+        return self.derivations[0][0].tableau
+
+    def moved(self, tableau: int) -> "Expectation":
+        """Return the same line for an input that has another number."""
+        chains = (tuple(replace(output, tableau=tableau) for output in chain) for chain in self.derivations)
+        return replace(self, derivations=tuple(chains))
+
+
+class Prediction(Record):
+    """An input to evaluate, with no output given."""
+
+    tableau: int
+
+
+Line = Data | Expectation | Prediction

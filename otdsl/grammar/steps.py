@@ -1,0 +1,202 @@
+"""The steps of GEN. A `bound` is the most sites that a step alters, or None for no limit."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import field
+from typing import ClassVar, NamedTuple
+
+from otdsl.grammar.constraints import MarkEvery, MarkSequence
+from otdsl.grammar.formulas import InClass, Placed, Selection
+
+
+class Step(Placed):
+    """One line of a `gen` block."""
+
+    free: ClassVar[bool] = False  # in Harmonic Serialism it applies at every pass, and is not that pass's one change
+    alters_string: ClassVar[bool] = False  # it adds, removes or moves terminals
+
+    @property
+    def text(self) -> str:
+        """The step as the user wrote it, for messages."""
+        return " ".join(self.span.text.partition("{")[0].split()) if self.span else ""
+
+
+class BoundedStep(Step):
+    """A step that can say `up to`."""
+
+    bound: int | None = field(default=None, kw_only=True)
+
+
+class ChooseAllomorphs(Step):
+    """`choose allomorphs`."""
+
+    free = True
+
+
+class Delete(BoundedStep):
+    """`delete D`, of terminals or morphemes."""
+
+    alters_string = True
+    sites: Selection
+
+
+class Insert(BoundedStep):
+    """`insert "a i"`."""
+
+    alters_string = True
+    symbols: tuple[int, ...]
+
+
+class Swap(BoundedStep):
+    """`swap D`."""
+
+    alters_string = True
+    sites: Selection
+
+
+class Coalesce(BoundedStep):
+    """`coalesce A B`."""
+
+    alters_string = True
+    first: Selection
+    second: Selection
+
+
+class Move(Step):
+    """`move D`."""
+
+    alters_string = True
+    sites: Selection
+
+
+class Reduplicate(Step):
+    """`copy D into reduplicant`."""
+
+    alters_string = True
+    sites: Selection
+
+
+class ChangeFeatures(BoundedStep):
+    """`change F, G of D`."""
+
+    features: tuple[str, ...]
+    sites: Selection
+
+
+class ReplaceSymbols(BoundedStep):
+    """`change "a" to "b"`."""
+
+    old: frozenset[int]
+    new: frozenset[int]
+
+
+class AssignFeatures(Step):
+    """`assign [F=v] to D`."""
+
+    free = True
+    values: tuple[InClass, ...]
+    sites: Selection
+
+
+class ChangeStress(BoundedStep):
+    """`change stress of D`."""
+
+    sites: Selection
+
+
+class AssignStress(Step):
+    """`assign [stress=1] to D`."""
+
+    free = True
+    level: int
+    sites: Selection
+
+
+class Link(Step):
+    """`link D on TIER`. Each such step builds a kind of autosegment of its own, numbered from 0."""
+
+    kind: int
+    sites: Selection
+    tier: Selection
+
+
+class AssignMora(Step):
+    """`assign μ to D`."""
+
+    free = True
+    sites: Selection
+
+
+class InsertMora(BoundedStep):
+    """`insert μ on D`."""
+
+    sites: Selection
+
+
+class DeleteMora(BoundedStep):
+    """`delete μ`."""
+
+    sites: Selection
+
+
+class RelinkMora(Step):
+    """`relink μ to D`."""
+
+    sites: Selection
+
+
+class Slot(NamedTuple):
+    """One position of a syllable template."""
+
+    fits: Selection
+    optional: bool
+    role: int
+
+
+class ParseSyllables(Step):
+    """`parse σ as (C) V (C) or …`."""
+
+    free = True
+    templates: tuple[tuple[Slot, ...], ...]
+
+
+class ParseFeet(Step):
+    """`parse Ft of 1..2 σ`. `stress` is the level that heads get; with 0 the feet have no heads."""
+
+    smallest: int
+    largest: int | None
+    stress: int
+
+
+class ParseWord(Step):
+    """`parse PrWd headed`."""
+
+
+class Forbid(Step):
+    """`forbid D` or `forbid sequence …`."""
+
+    free = True
+    body: MarkEvery | MarkSequence
+
+
+class Either(Step):
+    """`either { … } or { … }`."""
+
+    branches: tuple[tuple[Step, ...], ...]
+
+
+class Gen(Placed):
+    """The candidate generator."""
+
+    steps: tuple[Step, ...] = ()
+    serial: bool = False
+    built: frozenset[str] = frozenset()  # the structure that its candidates have, such as σ or `head Ft`
+
+
+def flattened(steps: Iterable[Step]) -> Iterator[Step]:
+    """Yield the steps, with the branches of each `either` in its place."""
+    for step in steps:
+        if isinstance(step, Either):
+            for branch in step.branches:
+                yield from flattened(branch)
+        else:
+            yield step

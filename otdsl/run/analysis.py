@@ -1,0 +1,53 @@
+"""What a file comes to, whether it was an .ot grammar or another tool's table."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from otdsl.arrays import Indices
+from otdsl.diagnostics import Diagnostic, error
+from otdsl.grammar.models import Model
+from otdsl.syntax.tree import Learn
+from otdsl.tableaux import Observations, Tableaux
+
+if TYPE_CHECKING:  # a command on a table has no need to load these
+    from otdsl.engines.protocol import Budget, CandidateSet
+    from otdsl.grammar.grammar import Grammar
+
+
+class GrammarRun(NamedTuple):
+    """The grammar behind an analysis, and what its engine made."""
+
+    grammar: "Grammar"
+    budget: "Budget"
+    candidates: "CandidateSet | None"  # None where they are typed
+    expected: Sequence[Sequence[Indices]]  # for each `expect` line and each of its forms, the candidates that match
+
+
+class Analysis(NamedTuple):
+    """Tableaux and data, with whatever else the file states."""
+
+    name: str  # the file, as the user named it
+    files: tuple[Path, ...]  # all that were read, which no command may write over
+    tableaux: Tableaux
+    observations: Observations
+    model: Model | None = None
+    learning: Learn | None = None  # the `learn` block
+    predicted: tuple[int, ...] = ()  # the tableaux of `predict` lines
+    expected: Observations | None = None  # the final forms of `expect` lines, each with count 1
+    warnings: tuple[Diagnostic, ...] = ()
+    run: GrammarRun | None = None  # for an .ot file
+
+    @property
+    def serial(self) -> bool:
+        """Whether the tableaux are only the first pass of Harmonic Serialism."""
+        return self.run is not None and self.run.grammar.gen.serial
+
+    @property
+    def candidates(self) -> "CandidateSet | None":
+        """What GEN made, or None where the candidates are typed or imported."""
+        return self.run.candidates if self.run else None
+
+    def require_parallel(self, fault: str, hint: str) -> None:
+        if self.serial:
+            raise error("serial", f"{self.name} is a serial analysis, {fault}", hint=hint)

@@ -1,0 +1,100 @@
+"""Warnings about what is legal but doubtful, found by looking at the tableaux."""
+
+import numpy as np
+
+from otdsl.diagnostics import Span
+from otdsl.engines.protocol import CandidateSet
+from otdsl.grammar.grammar import Grammar
+from otdsl.grammar.models import Ranking, is_weighted
+from otdsl.grammar.steps import BoundedStep, flattened
+from otdsl.logic.bounding import contenders
+from otdsl.problems import Problems
+from otdsl.run.analysis import Analysis
+from otdsl.tableaux import Tableaux
+
+SAMPLE = 50_000  # candidates in which to look for an unseen edit
+MOST_LISTED = 5
+
+
+def lint(analysis: Analysis, problems: Problems) -> None:
+    assert analysis.run
+    grammar, candidates = analysis.run.grammar, analysis.run.candidates
+    if candidates:
+        _unseen_edits(grammar, candidates, analysis.tableaux, problems)
+    if analysis.serial:  # one pass is too little to judge the constraints by
+        if grammar.data:
+            message = "no learner takes a serial grammar, so these outputs are not checked"
+            problems.warn("serial-data", message, grammar.data[0].output.span, "`expect` lines are tested")
+        return
+    _idle_constraints(analysis.tableaux, problems)
+    _bounded_data(analysis, grammar, problems)
+    if isinstance(analysis.model, Ranking):
+        commas(analysis.model, analysis.tableaux, grammar.model_span, problems)
+
+
+def _idle_constraints(tableaux: Tableaux, problems: Problems) -> None:
+    inner = np.ones(len(tableaux.marks), bool)
+    inner[tableaux.offsets[:-1]] = False
+    earlier: dict[int, list[int]] = {}
+    for index, constraint in enumerate(tableaux.constraints):
+        name, span, marks = constraint.name, constraint.span, np.ascontiguousarray(tableaux.marks[:, index])
+        about = [name, constraint.alias or name]
+        if not marks.any():
+            hint = "check its definition, or add an input or a GEN step that it could object to"
+            problems.warn("never-violated", f"no candidate violates {name}", span, hint, about)
+        elif not ((marks[1:] != marks[:-1]) & inner[1:]).any():
+            message = f"{name} never decides: it gives all the candidates of an input the same marks"
+            problems.warn("never-deciding", message, span, "GEN may lack the step that would repair it", about)
+        else:
+            rivals = earlier.setdefault(int(marks.sum()), [])
+            if (twin := next((r for r in rivals if np.array_equal(tableaux.marks[:, r], marks)), None)) is not None:
+                other = tableaux.constraints[twin].name
+                hint = "add an input that tells them apart, or drop one"
+                problems.warn("same-marks", f"{name} gives the same marks as {other}", span, hint, [*about, other])
+            rivals.append(index)
+
+
+def _bounded_data(analysis: Analysis, grammar: Grammar, problems: Problems) -> None:
+    tableaux, data, model, learning = analysis.tableaux, analysis.observations, analysis.model, analysis.learning
+    weighted = is_weighted(model)
+    weighted |= bool(learning and learning.learner.text in ("hg", "noisy-hg", "maxent"))
+    if weighted or not len(data) or problems.allows("bounded-datum"):
+        return
+    able = contenders(tableaux, data.tableau)
+    typed = [datum.output.text for datum in grammar.data if datum.frequency]
+    lost = np.flatnonzero(~np.logical_or.reduceat(able[data.matches], data.offsets[:-1]))
+    for datum in lost.tolist() if len(lost) <= MOST_LISTED else lost[:1].tolist():
+        given, form = tableaux.inputs[data.tableau[datum]], typed[datum]
+        others = f", or {len(lost) - 1:,} other observed forms" if len(lost) > MOST_LISTED else ""
+        hint = "`otdsl explain FILE INPUT OUTPUT` shows what bounds it"
+        problems.warn("bounded-datum", f"no ranking can produce {given} -> [{form}]{others}", data.span(datum), hint)
+
+
+def commas(ranking: Ranking, tableaux: Tableaux, span: Span | None, problems: Problems) -> None:
+    if all(len(stratum) == 1 for stratum in ranking.strata):
+        return
+    from otdsl.models.ranking import order_matters
+
+    names = [*tableaux.names, *(clone.name for clone in ranking.clones)]
+    first: dict[tuple[str, str], int] = {}
+    for tableau, one, other in order_matters(ranking, tableaux):
+        first.setdefault((names[one], names[other]), tableau)
+    for pair, tableau in first.items():
+        message = "a comma says that the order of {} and {} does not matter, but it does for ".format(*pair)
+        hint = "rank them with >>, or join them with ~ if both orders occur"
+        problems.warn("order-matters", message + tableaux.inputs[tableau], span, hint, pair)
+
+
+def _unseen_edits(grammar: Grammar, candidates: CandidateSet, tableaux: Tableaux, problems: Problems) -> None:
+    steps = [step for step in flattened(grammar.gen.steps) if isinstance(step, BoundedStep)]
+    if not steps:
+        return
+    columns = [index for index, each in enumerate(tableaux.constraints) if each.kind == "faithfulness"]
+    rows = np.flatnonzero(~tableaux.marks[:, columns].any(axis=1))[:SAMPLE]
+    for kinds, shown in candidates.edits(rows):
+        culprits = [step for step in steps if isinstance(step, kinds)]
+        if culprits and shown.any():
+            row = int(rows[shown.argmax()])
+            example = f"{tableaux.inputs[tableaux.owner[row]]} -> [{tableaux.labels.form(row)}]"
+            hint = "add a faithfulness constraint against that edit, or narrow the step"
+            problems.warn("unseen-edit", f"{example} violates no faithfulness constraint", culprits[0].span, hint)

@@ -1,0 +1,105 @@
+"""A grammar's tableaux, and the typed forms among their candidates."""
+
+from collections.abc import Sequence
+from itertools import accumulate, pairwise
+
+import numpy as np
+
+from otdsl.arrays import Indices, offsets_of
+from otdsl.diagnostics import Span, error
+from otdsl.engines.choice import engine_for
+from otdsl.engines.protocol import Budget, CandidateSet, Engine
+from otdsl.grammar.data import Datum
+from otdsl.grammar.grammar import Grammar
+from otdsl.problems import Problems
+from otdsl.run.analysis import Analysis, GrammarRun
+from otdsl.run.matching import match_generated, match_typed, one_reading, with_typed_marks
+from otdsl.syntax.names import quote
+from otdsl.tableaux import Observations, Tableaux, TypedLabels
+
+
+def _typed_tableaux(grammar: Grammar) -> Tableaux:
+    rows, labels = grammar.rows, [each.label for each in grammar.inputs]
+    first: dict[tuple[int, str], int] = {}
+    return Tableaux(
+        tuple(constraint.heading for constraint in grammar.constraints),
+        labels,
+        offsets_of(np.bincount([row.output.tableau for row in rows], minlength=len(labels))),
+        np.array([[mark for _, mark in row.marks] for row in rows], np.int32),
+        np.array([first.setdefault((row.output.tableau, row.overt), n) for n, row in enumerate(rows)], np.intp),
+        TypedLabels([row.output.text for row in rows], [row.overt for row in rows]),
+        [(quote(label),) for label in labels],
+        grammar.always,
+    )
+
+
+def check_not_empty(grammar: Grammar, budget: Budget, candidates: CandidateSet) -> CandidateSet:
+    if not candidates.sizes.all():
+        from otdsl.run.unreachable import why_empty
+
+        raise why_empty(grammar, budget, candidates.inputs[int(candidates.sizes.argmin())])
+    return candidates
+
+
+def tabulate(grammar: Grammar, budget: Budget, engine: Engine | None = None) -> Analysis:
+    """Raises with every typed form that no candidate matches."""
+    source = grammar.syntax.source
+    if not grammar.constraints:
+        hint = "write one, such as `constraint NOCODA: mark every σ with a coda`"
+        raise error("no-constraints", "this grammar has no constraints", Span(source, 0, 0), hint)
+    if not grammar.inputs:
+        hint = "add a line such as `predict /pa/` or `expect /pa/ -> [pa]`, or a data block"
+        raise error("no-inputs", "this grammar has no inputs", Span(source, 0, 0), hint)
+    # A serial grammar's outputs are many passes away, and are checked when it is run.
+    data, lines = ((), ()) if grammar.gen.serial else (grammar.data, grammar.expectations)
+    finals = [chain[-1] for line in lines for chain in line.derivations]
+    claimed = [*(datum.output for datum in data), *finals]
+    candidates, problems = None, Problems()
+    if grammar.typed:
+        tableaux = _typed_tableaux(grammar)
+        matches = match_typed(tableaux, claimed, problems)
+    else:
+        candidates = check_not_empty(
+            grammar, budget, (engine or engine_for(grammar, budget)).candidates(grammar.inputs)
+        )
+        matches = match_generated(grammar, budget, candidates, claimed + [row.output for row in grammar.rows], problems)
+        problems.stop_if_failed()
+        tableaux = candidates.tableaux
+        with_typed_marks(grammar, tableaux, matches[len(claimed) :], problems)
+        for index, datum in enumerate(data):
+            if datum.output.written is None:
+                with problems.noting():
+                    matches[index] = one_reading(tableaux, matches[index], datum.output)
+    problems.stop_if_failed()
+    found = matches[len(data) : len(claimed)]
+    bounds = accumulate((len(line.derivations) for line in lines), initial=0)
+    readings = [
+        each if output.written else one_reading(tableaux, each) for output, each in zip(finals, found, strict=True)
+    ]
+    return Analysis(
+        name=source.name,
+        files=grammar.files,
+        tableaux=tableaux,
+        observations=_observations(data, matches[: len(data)]),
+        model=grammar.model,
+        learning=grammar.learning.statement if grammar.learning else None,
+        predicted=grammar.predicted,
+        expected=_observations([Datum(output, 1.0) for output in finals], readings),
+        run=GrammarRun(grammar, budget, candidates, [found[start:end] for start, end in pairwise(bounds)]),
+    )
+
+
+def _observations(data: Sequence[Datum], matches: Sequence[Indices]) -> Observations:
+    """A form that was heard 0 times is no observation."""
+    found = [each for datum, each in zip(data, matches, strict=True) if datum.frequency]
+    heard = [datum for datum in data if datum.frequency]
+    rows = [dict(datum.cells) for datum in heard]
+    columns = dict.fromkeys(name for row in rows for name in row)
+    return Observations(
+        np.array([datum.output.tableau for datum in heard], np.intp),
+        np.array([datum.frequency for datum in heard], np.float64),
+        offsets_of(np.array([len(each) for each in found], np.intp)),
+        np.concatenate([np.zeros(0, np.intp), *found]),
+        {name: [row.get(name, "") for row in rows] for name in columns},
+        [datum.output.span for datum in heard],
+    )

@@ -1,0 +1,151 @@
+"""Why GEN does not make a form: the step that is missing, or the one that removed it."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from otdsl.diagnostics import Diagnostic, OtdslError, error
+from otdsl.engines.choice import engine_for
+from otdsl.engines.protocol import Budget, CandidateSet
+from otdsl.forms.written import Written
+from otdsl.grammar.data import Output
+from otdsl.grammar.formulas import selected_symbols
+from otdsl.grammar.grammar import Grammar
+from otdsl.grammar.lexicon import Input
+from otdsl.grammar.steps import (
+    Coalesce,
+    Delete,
+    Forbid,
+    Insert,
+    Move,
+    ParseSyllables,
+    Reduplicate,
+    Step,
+    Swap,
+    flattened,
+)
+from otdsl.grammar.substitutions import Substitution, substitutions
+from otdsl.wording import and_so_on
+
+
+class Reason(NamedTuple):
+    """Why a form is not a candidate."""
+
+    label: str  # what to say at the caret
+    hint: str
+    terminal: int | None = None  # the one to point at
+
+
+def _run(grammar: Grammar, budget: Budget, steps: Sequence[Step], given: Input) -> CandidateSet:
+    """Return what these steps make of an input, with no marks."""
+    partial = replace(grammar, gen=replace(grammar.gen, steps=tuple(steps)), constraints=())
+    return engine_for(partial, budget).candidates([given])
+
+
+def why_empty(grammar: Grammar, budget: Budget, given: Input) -> OtdslError:
+    steps = () if grammar.gen.serial else grammar.gen.steps
+    step = next((step for n, step in enumerate(steps, 1) if not _run(grammar, budget, steps[:n], given).sizes[0]), None)
+    label = f"`{step.text}` leaves none" if step else None
+    hint = "loosen that step, or let GEN repair the input with `delete` or `insert`"
+    return error("no-candidate", f"GEN makes no candidate for {given.label}", given.span, hint, label=label)
+
+
+def why_unreachable(grammar: Grammar, budget: Budget, output: Output) -> Diagnostic:
+    given = grammar.inputs[output.tableau]
+    if output.written is None:
+        return Diagnostic("no-candidate", f"GEN does not keep the faithful candidate of {given.label}", output.span)
+    try:
+        reason = _missing_structure(grammar, output.written) or _reason(
+            grammar, budget, given, replace(output, tableau=0)
+        )
+    except OtdslError:  # without its filters, GEN may be too large to run
+        reason = Reason("a `forbid` or a template may have removed it", "")
+    span = output.span if reason.terminal is None else grammar.notation.place(output.text, output.span, reason.terminal)
+    return Diagnostic(
+        "no-candidate", f"no candidate sounds like [{output.text}]", span, reason.hint or None, reason.label
+    )
+
+
+def _missing_structure(grammar: Grammar, written: Written) -> Reason | None:
+    for shown, structure, fault, example in (
+        (written.dots, "σ", "parses no syllables", "parse σ as (C) V (C)"),
+        (written.feet, "Ft", "builds no feet", "parse Ft of 1..2 σ"),
+        (written.links, "autosegment", "makes no links", "link V on V"),
+    ):
+        if shown and structure not in grammar.gen.built:
+            return Reason(f"GEN {fault}", f"add `{example}` to the gen block, or leave that structure out")
+    return None
+
+
+def _reason(grammar: Grammar, budget: Budget, given: Input, output: Output) -> Reason:
+    written, steps = output.written, grammar.gen.steps
+    assert written
+
+    def makes(some: Sequence[Step]) -> bool:
+        return len(_run(grammar, budget, some, given).parses([output])[0]) > 0
+
+    def without_filters(some: Sequence[Step]) -> list[Step]:
+        return [step for step in some if not isinstance(step, Forbid)]
+
+    lenient = without_filters(steps)
+    unfiltered = _run(grammar, budget, lenient, given)
+    if len(unfiltered.parses([output])[0]):
+        for place, step in enumerate(steps, 1):
+            if isinstance(step, Forbid) and not makes([*steps[:place], *without_filters(steps[place:])]):
+                return Reason(f"`{step.text}` removes it", "loosen that step")
+    if len(near := unfiltered.with_symbols(0, written.symbols)):
+        labels = unfiltered.tableaux.labels
+        name = labels.form if written.indexed else labels.overt
+        return _other_structure(grammar, written, output.text, list(dict.fromkeys(map(name, near[:500].tolist()))))
+    for place in reversed(range(len(lenient))):
+        if len(_run(grammar, budget, lenient[:place], given).with_symbols(0, written.symbols)):
+            verb = "cannot syllabify it" if isinstance(lenient[place], ParseSyllables) else "does not let it through"
+            return Reason(f"`{lenient[place].text}` {verb}", "loosen that step")
+    return _missing_edit(grammar, given, list(written.symbols))
+
+
+def _other_structure(grammar: Grammar, written: Written, text: str, forms: list[str]) -> Reason:
+    forms.sort(key=lambda form: -SequenceMatcher(None, form, text).ratio())
+    shown = and_so_on([f"[{form}]" for form in forms], 6)
+    advice = "write one, or use `hidden`"
+    for typed, structure, sign, signs in ((written.dots, "σ", ".", "dots"), (written.feet, "Ft", "(", "feet")):
+        if sign in shown and not typed and structure not in grammar.hidden:
+            advice = f"write the {signs}, or add `hidden {structure}`"
+    return Reason("GEN makes these symbols, but not with this structure", f"it makes {shown}; {advice}")
+
+
+def _missing_edit(grammar: Grammar, given: Input, target: list[int]) -> Reason:
+    alphabet, symbols = grammar.alphabet, grammar.alphabet.symbols
+    variants = [[symbol for allomorph in choice for symbol in allomorph.written.symbols] for choice in given.variants()]
+    source = max(variants, key=lambda variant: SequenceMatcher(None, variant, target).ratio())
+    steps = list(flattened(grammar.gen.steps))
+
+    def has(*kinds: type[Step]) -> bool:
+        return any(isinstance(step, kinds) for step in steps)
+
+    inserted = {symbol for step in steps if isinstance(step, Insert) for symbol in step.symbols}
+    changes = [substitutions(step, alphabet) for step in steps if isinstance(step, Substitution)]
+    deletable = [selected_symbols(step.sites, alphabet) for step in steps if isinstance(step, Delete)]
+    if Counter(source) == Counter(target) and not has(Swap, Move):
+        return Reason("GEN never reorders", "add `swap segment up to 1`, or `move` for an infix")
+    for kind, start, end, first, last in SequenceMatcher(None, source, target, autojunk=False).get_opcodes():
+        if kind == "equal":
+            continue
+        for place, new in enumerate(target[first:last], first):
+            if new in inserted or has(Coalesce) or (new in source and has(Swap, Move, Reduplicate)):
+                continue
+            old = source[start + place - first] if end - start == last - first else None
+            if old and not any(pairs[old, new] for pairs in changes):
+                hint = f'add `change "{symbols[old]}" to "{symbols[new]}"` to the gen block'
+                return Reason(f"GEN never changes {symbols[old]} to {symbols[new]}", hint, place)
+            if not any(pairs[source, new].any() for pairs in changes):
+                hint = f'add `insert "{symbols[new]}" up to 1` to the gen block'
+                return Reason(f"GEN never inserts {symbols[new]}", hint, place)
+        shorter = end - start > last - first
+        if shorter and not has(Swap, Move, Coalesce) and not any(each[source[start:end]].any() for each in deletable):
+            lost = symbols[source[end - 1]]
+            return Reason(f"GEN never deletes {lost}", f'add `delete "{lost}" up to 1` to the gen block')
+    edits = ", ".join(f"`{step.text}`" for step in steps if step.alters_string or isinstance(step, Substitution))
+    return Reason("it takes more edits, or other ones, than GEN allows", f"raise a bound or widen a step: {edits}")
