@@ -48,11 +48,13 @@ def _by_bit_sets(marks: Array, sizes: Indices) -> Floats | None:
         levels.append(np.add.reduceat(level * bits, starts))
         left &= ~level
     group, alive, chance = each, np.add.reduceat(bits[:, 0], starts), np.ones(len(sizes))
+    # A batch can be split and tried again, but one group cannot.
+    room = 40 * MAX_STATES if len(sizes) == 1 else 10 * MAX_STATES
     for size in range(int(sizes.max()), 1, -1):
         now = np.bitwise_count(alive) == size
         twins = first_alike((alive[now] >> 32, alive[now] & 0xFFFFFFFF, group[now]), int(now.sum()))
         first, state = np.unique(twins, return_inverse=True)
-        if len(first) * marks.shape[1] + len(alive) > 10 * MAX_STATES:
+        if len(first) * marks.shape[1] + len(alive) > room:
             return None
         own, before = group[now][first], alive[now][first, None]
         after = levels[0][own] & before
