@@ -202,9 +202,7 @@ class Con:
     def _indexed(self, inner: Evaluator, body: tree.Indexed) -> Evaluator:
         lexicon, variable = self.scope.lexicon, Variable(0, inner.form, "morpheme")
         require("morpheme", inner.form, self.scope, body.span)
-        morphemes = [(lexicon.morpheme(part), part) for part in body.morphemes]
-        self.scope.indexed |= {each.item: each.span for each, part in morphemes if part.word.kind == "slashed"}
-        items = [lexicon.number(each.item) for each, _ in morphemes]
+        items = [lexicon.number(lexicon.morpheme(part).item) for part in body.morphemes]
         return Indexed(inner, Selection(variable, MorphemeIs(variable, "item", items)))
 
     def _conjoined(self, parts: list[Evaluator], body: tree.Conjunction, context: Context) -> Evaluator:

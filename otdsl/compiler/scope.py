@@ -114,7 +114,6 @@ class Scope:
         self.scales = Definitions(tree.Scale, program, problems)
         self.levels: dict[str, Feature | None] = {}  # the scales in use; None while one is being built
         self.built: set[str] = set()  # the structure that GEN has built by the step being compiled, or in all
-        self.indexed: dict[str, Span] = {}  # the forms that `only for` lists
         self.serial = False
 
 
