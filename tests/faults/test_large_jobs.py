@@ -176,3 +176,14 @@ def test_a_word_document_of_many_parts_has_every_candidate(cli, tmp_path):
     assert cli("eval", path, "--all", "-o", tmp_path / "all.docx").status == 0
     tables = docx.Document(tmp_path / "all.docx").tables
     assert len({row.cells[1].text for table in tables for row in table.rows[1:]}) == 2**6
+
+
+def test_a_wrong_expectation_under_a_wide_stratum_fails(cli, tmp_path):
+    names = [f"C{c}" for c in range(40)]
+    marks = (np.random.default_rng(0).random((60, 40)) < 0.18).astype(int)
+    rows = [f"| o{n} | {' | '.join(map(str, row))} |" for n, row in enumerate(marks)]
+    lines = [f"constraint {name}: by hand" for name in names]
+    lines += ['tableau "i" {', f"| | {' | '.join(names)} |", *rows, "}"]
+    (path := tmp_path / "wide.ot").write_text("\n".join([*lines, "rank " + " ~ ".join(names), 'expect "i" -> "o1"']))
+    ended = cli("test", path)
+    assert ended.status == 1 and "FAILED" in ended.out
