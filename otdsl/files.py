@@ -4,7 +4,7 @@ import csv
 import io
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
@@ -18,6 +18,15 @@ _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _CONTROL = re.compile(r"[\0-\x08\x0e-\x19]")
 
 
+class Merge(NamedTuple):
+    """The first and last rows and columns that a merged cell covers. Only its first cell holds the value."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
+
+
 class Sheet(NamedTuple):
     """A table whose rows are not split yet, since a reader of millions of cells has quicker ways."""
 
@@ -26,6 +35,7 @@ class Sheet(NamedTuple):
     numbers: Sequence[int]  # each row's number, as an editor or a spreadsheet shows it
     separator: str
     name: str = ""  # in a workbook
+    merges: Sequence[Merge] = ()
 
     def cells(self, row: int) -> list[str]:
         return [cell.strip() for cell in self.lines[row].split(self.separator)]
@@ -36,6 +46,24 @@ class Sheet(NamedTuple):
 
     def span(self, row: int, column: int | None = None) -> Span:
         return row_span(self.path, self.numbers[row], self.cells(row), column)
+
+
+def filled(sheet: Sheet, merges: Iterable[Merge]) -> Sheet:
+    """Return a sheet in which these merged cells are repeated in each cell that they cover, in rows that are used."""
+    lines, separator = list(sheet.lines), sheet.separator
+    for merge in merges:
+        if merge.top >= len(lines) or merge.left >= len(first := sheet.cells(merge.top)):
+            continue
+        columns = range(merge.left, min(merge.right + 1, len(first)))
+        for row in range(merge.top, min(merge.bottom + 1, len(lines))):
+            if not sheet.lines[row].strip(separator + " "):
+                continue
+            cells = lines[row].split(separator)
+            cells += [""] * (columns.stop - len(cells))
+            for column in columns:
+                cells[column] = first[merge.left]
+            lines[row] = separator.join(cells)
+    return sheet._replace(lines=lines)
 
 
 def read_bytes(path: Path, span: Span | None = None) -> bytes:
@@ -96,10 +124,13 @@ def read_content(path: Path, span: Span | None = None) -> str | list[Sheet]:
     if data.startswith(_WORKBOOKS):
         from otdsl.workbooks import read_workbook
 
-        books = read_workbook(path, data, MOST_BYTES, span).items()
-        if sheets := [Sheet(path, lines, range(1, len(lines) + 1), "\0", name) for name, lines in books]:
-            return sheets
-        raise _empty(path, span)
+        sheets = [
+            Sheet(path, lines, range(1, len(lines) + 1), "\0", name, [Merge(*corners) for corners in merges])
+            for name, lines, merges in read_workbook(path, data, MOST_BYTES, span)
+        ]
+        if not sheets:
+            raise _empty(path, span)
+        return sheets
     if data.startswith(b"ooBinaryFile"):
         raise error("not-text", f"{path} is a binary Praat file", span, "in Praat, choose Save as text file")
     import logging
@@ -155,19 +186,38 @@ def _separator(text: str) -> str:
 def read_rows(path: str | Path, span: Span | None = None) -> list[tuple[int, list[str]]]:
     """Return the number and the stripped cells of each row that is not empty. A sheet of notes is passed over."""
     content = read_content(Path(path), span)
-    sheets = {
-        sheet.name: rows
-        for sheet in ([split_text(Path(path), content)] if isinstance(content, str) else content)
-        if (rows := [(sheet.numbers[row], cells) for row, cells in sheet.rows()])
-    }
+    found = [split_text(Path(path), content)] if isinstance(content, str) else content
+    sheets = {sheet.name: sheet for sheet in found if any(sheet.rows())}
     if not sheets:
         raise _empty(Path(path), span)
-    long = [name for name, rows in sheets.items() if rows[1:]] or list(sheets)
-    tables = [name for name in long if sum(sum(map(bool, cells)) > 1 for _, cells in sheets[name]) > 1] or long
+    long = [name for name, sheet in sheets.items() if any(islice(sheet.rows(), 1, 2))] or list(sheets)
+    tables = [name for name in long if _has_two_wide_rows(sheets[name])] or long
     if tables[1:]:
         hint = "hide the other sheets, or save the one you mean as a file of its own"
         raise error("several-sheets", f"{path} has a table on several sheets: {', '.join(tables)}", span, hint)
-    return sheets[tables[0]]
+    sheet = _without_merges(sheets[tables[0]])
+    return [(sheet.numbers[row], cells) for row, cells in sheet.rows()]
+
+
+def _has_two_wide_rows(sheet: Sheet) -> bool:
+    wide = (cells for _, cells in sheet.rows() if sum(map(bool, cells)) > 1)
+    return any(islice(wide, 1, 2))
+
+
+def _without_merges(sheet: Sheet) -> Sheet:
+    """Repeat merged text in every cell that it covers, but a heading only in its own column."""
+    merges = []
+    first_row, _ = next(sheet.rows())
+    for merge in sheet.merges:
+        if merge.top >= len(sheet.lines):
+            continue
+        cell = sheet.span(merge.top, merge.left)
+        if merge.bottom > merge.top and re.fullmatch(r"\d[\d.,]*", cell.text):
+            message = f"`{cell.text}` is merged over several rows, and may belong to each or to all together"
+            raise error("bad-cell", message, cell, "unmerge it, and fill in each cell")
+        is_heading = merge.left == 0 or merge.top == first_row
+        merges.append(merge._replace(right=merge.left) if is_heading else merge)
+    return filled(sheet, merges)
 
 
 def row_span(path: str | Path, number: int, cells: Sequence[str], column: int | None = None) -> Span:

@@ -1,5 +1,6 @@
 """The cells of .xlsx, .xls and .ods workbooks, as text."""
 
+import html
 import io
 import re
 import zipfile
@@ -11,13 +12,16 @@ from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from otdsl.diagnostics import OtdslError, Span, error
 
-Sheets = Iterator[tuple[str, Iterable[Iterable[object]]]]
+Corners = tuple[int, int, int, int]  # a merged cell's top row, left column, bottom row and right column, from 0
 MOST_CELLS = 50_000_000  # blank ones too, since the reader fills the whole rectangle
 MOST_SPARSE_CELLS = 1_000_000  # of a sheet in which not one cell in a hundred is filled
 _FAILED = re.compile(rb'(<c [^<>]*?\bt=")e"')
 _FAILED_ODS = b'office:string-value="" calcext:value-type="error"'
 _UNCALCULATED = re.compile(rb'<c (r="\w+")(?![^<>]*t="str")[^<>]*><f\b[^<>]*(?:/>|>[^<]*</f>)(?:<v ?/>|<v></v>)?</c>')
 _ODS_CELL = re.compile(rb"<table:(?:covered-)?table-cell[^>]*")
+_ODS_NAME = re.compile(rb'table:name="([^"]*)"')
+_ODS_ROWS_SPANNED = re.compile(rb'number-rows-spanned="(\d+)"')
+_ODS_COLUMNS_SPANNED = re.compile(rb'number-columns-spanned="(\d+)"')
 _ODS_REPEATS = re.compile(rb'-repeated="(\d+)"')
 
 
@@ -29,37 +33,57 @@ class Extent(NamedTuple):
     filled: int
 
 
-def read_workbook(path: Path, data: bytes, most_bytes: int, span: Span | None) -> dict[str, list[str]]:
-    """Return the rows of each visible sheet that holds anything, with NUL between their cells."""
+class Worksheet(NamedTuple):
+    """A sheet of a workbook."""
+
+    name: str
+    lines: list[str]  # each row's cells, with NUL between them
+    merges: list[Corners]
+
+
+def read_workbook(path: Path, data: bytes, most_bytes: int, span: Span | None) -> list[Worksheet]:
+    """Return each visible sheet that holds anything."""
     try:
-        sheets = _zipped(_checked(path, data, most_bytes, span)) if data.startswith(b"PK") else _binary(data)
-        lines = {name: ["\0".join(map(_text, row)) for row in rows] for name, rows in sheets}
+        sheets = list(_zipped(_checked(path, data, most_bytes, span)) if data.startswith(b"PK") else _binary(data))
     except (OtdslError, MemoryError):
         raise
     except Exception as problem:  # the readers meet a damaged file with errors of every kind
         hint = "otdsl reads .xlsx, .xls and .ods workbooks that have no password"
         raise error("bad-workbook", f"cannot read {path} as a workbook: {problem}", span, hint) from None
-    return {name: rows for name, rows in lines.items() if any(row.strip("\0 ") for row in rows)}
+    return [sheet for sheet in sheets if any(line.strip("\0 ") for line in sheet.lines)]
 
 
-def _zipped(data: bytes) -> Sheets:
+def _lines(rows: Iterable[Iterable[object]]) -> list[str]:
+    return ["\0".join(map(_text, row)) for row in rows]
+
+
+def _zipped(data: bytes) -> Iterator[Worksheet]:
     book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    packed = zipfile.ZipFile(io.BytesIO(data))
+    is_ods = "content.xml" in packed.namelist()
+    ods_merges = _ods_merges(packed.read("content.xml")) if is_ods else {}  # which the reader does not give
     for about in book.sheets_metadata:
-        if about.visible == SheetVisibleEnum.Visible and about.typ == SheetTypeEnum.WorkSheet:
-            yield (
-                about.name,
-                book.get_sheet_by_name(about.name, load_merged_cells=False).to_python(skip_empty_area=False),
-            )
+        if about.visible != SheetVisibleEnum.Visible or about.typ != SheetTypeEnum.WorkSheet:
+            continue
+        sheet = book.get_sheet_by_name(about.name, load_merged_cells=not is_ods)
+        if is_ods:
+            merges = ods_merges.get(about.name, [])
+        else:
+            merges = [(*start, *end) for start, end in sheet.merged_cell_ranges]
+        yield Worksheet(about.name, _lines(sheet.to_python(skip_empty_area=False)), merges)
 
 
-def _binary(data: bytes) -> Sheets:
+def _binary(data: bytes) -> Iterator[Worksheet]:
     """Read an .xls file. Calamine would give its failed formulas as blanks, which count as 0 marks."""
     import xlrd  # type: ignore[import-untyped]
 
     shown = {xlrd.XL_CELL_ERROR: "#ERROR", xlrd.XL_CELL_DATE: "#DATE"}
-    for sheet in xlrd.open_workbook(file_contents=data, logfile=io.StringIO(), ragged_rows=True).sheets():
+    book = xlrd.open_workbook(file_contents=data, logfile=io.StringIO(), ragged_rows=True, formatting_info=True)
+    for sheet in book.sheets():
         if not sheet.visibility:
-            yield sheet.name, ([shown.get(cell.ctype, cell.value) for cell in row] for row in sheet.get_rows())
+            rows = ([shown.get(cell.ctype, cell.value) for cell in row] for row in sheet.get_rows())
+            merges = [(top, left, below - 1, beyond - 1) for top, below, left, beyond in sheet.merged_cells]
+            yield Worksheet(sheet.name, _lines(rows), merges)
 
 
 def _checked(path: Path, data: bytes, most_bytes: int, span: Span | None) -> bytes:
@@ -100,27 +124,51 @@ def _xlsx_extent(xml: bytes) -> Extent:
     return Extent(int(cells[-1][1]), width, len(cells))
 
 
+def _ods_sheets(xml: bytes) -> list[bytes]:
+    return re.split(rb"<table:table[ >]", xml)[1:]
+
+
+def _ods_cells(sheet: bytes) -> Iterator[tuple[range, range, bytes]]:
+    """Yield each cell's tag after the rows and columns that it stands for, which may be a million."""
+    rows = range(0)
+    for row in sheet.split(b"<table:table-row")[1:]:
+        row_tag, _, cells = row.partition(b">")
+        if row_tag.startswith((b"s", b"-group")):
+            continue
+        rows = range(rows.stop, rows.stop + _number(_ODS_REPEATS, row_tag))
+        columns = range(0)
+        for tag in _ODS_CELL.findall(cells):
+            columns = range(columns.stop, columns.stop + _number(_ODS_REPEATS, tag))
+            if b"value-type" in tag:
+                yield rows, columns, tag
+
+
 def _ods_extents(xml: bytes) -> Iterator[Extent]:
-    """Yield the extent of each sheet. One tag may stand for a million equal rows, so the file's size tells nothing."""
-    for sheet in re.split(rb"<table:table[ >]", xml)[1:]:
-        rows_seen = height = width = filled = 0
-        for row in sheet.split(b"<table:table-row")[1:]:
-            row_tag, _, cells = row.partition(b">")
-            if row_tag.startswith((b"s", b"-group")):
-                continue
-            rows_seen += _repeats(row_tag)
-            columns_seen = 0
-            for cell_tag in _ODS_CELL.findall(cells):
-                columns_seen += _repeats(cell_tag)
-                if b"value-type" in cell_tag:
-                    height = rows_seen
-                    width = max(width, columns_seen)
-                    filled += 1
+    for sheet in _ods_sheets(xml):
+        height = width = filled = 0
+        for rows, columns, _ in _ods_cells(sheet):
+            height = rows.stop
+            width = max(width, columns.stop)
+            filled += 1
         yield Extent(height, width, filled)
 
 
-def _repeats(tag: bytes) -> int:
-    found = _ODS_REPEATS.search(tag)
+def _ods_merges(xml: bytes) -> dict[str, list[Corners]]:
+    merges: dict[str, list[Corners]] = {}
+    for sheet in _ods_sheets(xml):
+        name = _ODS_NAME.search(sheet)
+        if name is None or b"-spanned=" not in sheet:
+            continue
+        own = merges.setdefault(html.unescape(name[1].decode()), [])
+        for rows, columns, tag in _ods_cells(sheet):
+            height, width = _number(_ODS_ROWS_SPANNED, tag), _number(_ODS_COLUMNS_SPANNED, tag)
+            if height > 1 or width > 1:
+                own += [(top, left, top + height - 1, left + width - 1) for top in rows for left in columns]
+    return merges
+
+
+def _number(attribute: re.Pattern[bytes], tag: bytes) -> int:
+    found = attribute.search(tag)
     return int(found[1]) if found else 1
 
 

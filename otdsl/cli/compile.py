@@ -28,10 +28,19 @@ def command(
     faithfulness: Faithfulness = None,
     apriori: Apriori = None,
     data: Data = None,
+    as_written: Annotated[
+        bool,
+        typer.Option(
+            "--as-written",
+            help="Read a table that otdsl exported just as it stands: join no rows, and change no signs.",
+            rich_help_panel="Reading the file",
+        ),
+    ] = False,
 ) -> None:
     """Check a file, and summarise its constraints and candidates or export them."""
     from otdsl.api.compile import compile
     from otdsl.api.load import load_analysis, usable
+    from otdsl.formats.read import read_tables
     from otdsl.formats.typed import DataAlone
     from otdsl.render.diagnostics import print_diagnostics
     from otdsl.saving import is_stream
@@ -44,9 +53,12 @@ def command(
         if as_json and to != "json" and not output:
             raise error("usage", f"--json and --to {to} would both go to standard output", hint="name a file with -o")
     try:
-        analysis = load_analysis(
-            file, max_candidates=max_candidates, faithfulness=faithfulness, apriori=apriori, data=data
-        )
+        if as_written and file.suffix.lower() != ".ot":
+            analysis = usable(read_tables(file, faithfulness=faithfulness, apriori=apriori, data=data, as_written=True))
+        else:
+            analysis = load_analysis(
+                file, max_candidates=max_candidates, faithfulness=faithfulness, apriori=apriori, data=data
+            )
     except DataAlone as alone:
         analysis = usable(alone.analysis)
     result = compile(analysis, output=output, to=None if as_json and not output else to, force=force)

@@ -8,13 +8,22 @@ from typing import NamedTuple
 
 from otdsl.diagnostics import Diagnostic, OtdslError, Span, error, warning
 from otdsl.files import Sheet
-from otdsl.formats.header import MAYBE_COMPUTED, STATISTIC, Header, is_comment
+from otdsl.formats.header import IF_EXPORTED, MAYBE_COMPUTED, STATISTIC, Header, is_comment
 from otdsl.formats.numbers import is_number, read_frequency, read_mark
 from otdsl.formats.spreadsheet import read_cell
 from otdsl.formats.typed import some
 
 _SUMMARY = re.compile(r"(?i)(?:(?:grand )?totals?|sums?|(?:constraint )?weights?)\W*")
-_TOTAL = re.compile(r"(?i)(?:grand )?totals?:?")
+
+
+def _spellings(*labels: str) -> set[str]:
+    cased = {spell(label) for label in labels for spell in (str.lower, str.upper, str.title, str.capitalize)}
+    return cased | {f"{label}:" for label in cased}
+
+
+_TOTALS = _spellings("total", "totals", "subtotal", "grand total") | {"Sum", "SUM"}
+_WEIGHTS = _spellings("weights", "constraint weights")
+_DITTOS = {'"', "”", "〃", "''", "-", "–", "—", "NA"}
 
 
 class Body(NamedTuple):
@@ -33,6 +42,14 @@ class Body(NamedTuple):
     @property
     def forms(self) -> list[str]:
         return self.keys[self.header.keys.candidate]
+
+    def select(self, keep: list[bool]) -> "Body":
+        size = keep.count(True)
+        if not any(keep[size:]):  # often only the end of the file is dropped
+            keys = {column: cells[:size] for column, cells in self.keys.items()}
+            return self._replace(rows=self.rows[:size], keys=keys, others=self.others[:size])
+        keys = {column: list(compress(cells, keep)) for column, cells in self.keys.items()}
+        return self._replace(rows=list(compress(self.rows, keep)), keys=keys, others=list(compress(self.others, keep)))
 
     def span(self, index: int, column: int) -> Span:
         return self.sheet.span(self.rows[index], column)
@@ -68,8 +85,10 @@ def _labels(cells: list[str]) -> list[str]:
 def read_body(sheet: Sheet, header: Header) -> tuple[Body, list[Diagnostic]]:
     """Return the candidates, and warnings that name the rows that are left out."""
     end, warnings = _end_of_tableaux(sheet, header)
-    whole = _split(sheet, header, end)
+    whole = split_rows(sheet, header, end)
+    lowered = _lower_inputs(whole)
     keep, left_out = _candidate_rows(whole)
+    left_out = [row for row in left_out if row not in lowered]
     if not any(keep):
         hint = "if it has a priori rankings, name the tableaux as the file, and this one with --apriori"
         raise error("no-tableaux", f"{sheet.path} names constraints, but no candidates", sheet.span(header.row), hint)
@@ -77,21 +96,49 @@ def read_body(sheet: Sheet, header: Header) -> tuple[Body, list[Diagnostic]]:
         if rows:
             numbers = some([f"row {sheet.numbers[row]}" for row in rows])
             warnings.append(warning("ignored-rows", f"left out as {what}: {numbers}", sheet.span(rows[0])))
-    keys = {column: list(compress(cells, keep)) for column, cells in whole.keys.items()}
-    return Body(sheet, header, list(compress(whole.rows, keep)), keys, list(compress(whole.others, keep))), warnings
+    body = whole.select(keep)
+    return body, warnings + _blank_dittos(body)
+
+
+def _lower_inputs(body: Body) -> set[int]:
+    """Move inputs that have a row to themselves down to their first candidates, and return those rows."""
+    inputs, forms = body.inputs, body.forms
+    first = next((index for index, form in enumerate(forms) if form), None)
+    if first is None or inputs[first]:
+        return set()  # where inputs stand beside their candidates, a lone cell could as well be a note
+    lowered = set()
+    for index in range(len(forms) - 1):
+        if forms[index] or not inputs[index] or inputs[index + 1] or not forms[index + 1]:
+            continue
+        cells = body.sheet.cells(body.rows[index])
+        if sum(map(bool, cells)) == 1 and not is_comment(cells):
+            inputs[index + 1] = inputs[index]
+            lowered.add(body.rows[index])
+    return lowered
+
+
+def _blank_dittos(body: Body) -> list[Diagnostic]:
+    """Where the second row has a ditto mark, or R's NA, for its input, that sign is the table's blank."""
+    inputs = body.inputs
+    if len(inputs) < 2 or inputs[1] not in _DITTOS or inputs[0] == inputs[1] or not all(inputs):
+        return []
+    ditto = inputs[1]
+    inputs[:] = ["" if label == ditto else label for label in inputs]
+    message = f"`{ditto}` is read as the input above it"
+    return [warning("joined-rows", message, body.span(1, body.header.keys.input), IF_EXPORTED)]
 
 
 def _end_of_tableaux(sheet: Sheet, header: Header) -> tuple[int, list[Diagnostic]]:
     """Return the row at which OT-Help's options start, or else the number of rows."""
-    for row in range(header.last + 1, len(sheet.lines)):
-        if "]" in sheet.lines[row] and "[end of tableaux]" in sheet.lines[row].lower():
-            if any(line.strip(sheet.separator + " ") for line in sheet.lines[row + 1 :]):
+    for row, line in enumerate(sheet.lines):
+        if "]" in line and row > header.last and "[end of tableaux]" in line.lower():
+            if any(rest.strip(sheet.separator + " ") for rest in sheet.lines[row + 1 :]):
                 return row, [warning("ignored-rows", "OT-Help's options below this row are ignored", sheet.span(row))]
             return row, []
     return len(sheet.lines), []
 
 
-def _split(sheet: Sheet, header: Header, end: int) -> Body:
+def split_rows(sheet: Sheet, header: Header, end: int) -> Body:
     lines, separator, width = sheet.lines[header.last + 1 : end], sheet.separator, header.width
     key_columns = sorted(header.keys.columns)
     order = key_columns + header.others
@@ -114,22 +161,29 @@ def _split(sheet: Sheet, header: Header, end: int) -> Body:
     return Body(sheet, header, list(range(header.last + 1, end)), keys, flat[size - 1 :: size])
 
 
+def _doubtful_rows(body: Body) -> list[int]:
+    """Return the few rows that are not plainly candidates."""
+    forms, lines = body.forms, body.sheet.lines[body.header.last + 1 :]
+    labels = {"", body.header.names[body.header.keys.candidate], *_TOTALS, *_WEIGHTS}
+    return [index for index, form in enumerate(forms) if form in labels or "/**" in lines[index]]
+
+
 def _candidate_rows(body: Body) -> tuple[list[bool], list[int]]:
     """Tell which rows are candidates, and return the others that hold anything worth naming."""
     sheet, header, forms = body.sheet, body.header, body.forms
-    title = header.names[header.keys.candidate]
     keep = [True] * len(forms)
     left_out = []
     following = None  # the next candidate, as the rows are gone through from the bottom
-    for index in reversed(range(len(forms))):
+    examined = len(forms)
+    for index in reversed(_doubtful_rows(body)):
+        if index + 1 < examined:
+            following = index + 1
+        examined = index
         row = body.rows[index]
-        if following is not None and forms[index] and forms[index] != title and "/**" not in sheet.lines[row]:
-            following = index
-            continue
         cells = sheet.cells(row)
         if not any(cells) or is_comment(cells) or _repeats_header(cells, header):
             keep[index] = False
-        elif forms[index] and not (following is None and _is_total(body, index)):
+        elif forms[index] and not _is_summary(body, index, is_last=following is None):
             following = index
         elif forms[index] or _is_note(body, index, following):
             keep[index] = False
@@ -145,12 +199,36 @@ def _repeats_header(cells: list[str], header: Header) -> bool:
     return any(titles) and titles in (header.names, header.short_names)
 
 
-def _is_total(body: Body, index: int) -> bool:
-    """Tell whether the last row is called Total and has the sum of the frequencies above it."""
-    if not _TOTAL.fullmatch(body.forms[index]) or body.inputs[index] not in ("", body.forms[index]):
+def _is_summary(body: Body, index: int, *, is_last: bool) -> bool:
+    """Tell whether what stands in place of a candidate is the label of a row of totals or weights."""
+    label, own_input = body.forms[index], body.inputs[index]
+    if label in _WEIGHTS:
+        return is_last and not own_input and not body.keys[body.header.keys.frequency][index]
+    opens_tableau = bool(own_input) and own_input != body.inputs[index - 1]
+    if opens_tableau and not (is_last and own_input == label):
         return False
-    *above, own = (read_frequency(cell) or 0 for cell in body.keys[body.header.keys.frequency][: index + 1])
-    return len(above) > 1 and abs(own - sum(above)) < 0.01
+    return _is_total(body, index)
+
+
+def _is_total(body: Body, index: int) -> bool:
+    """Tell whether a row is called Total, and has the sum of the frequencies in its tableau or in the whole table."""
+    label, frequencies = body.forms[index], body.keys[body.header.keys.frequency]
+    if label not in _TOTALS:
+        return False
+    own = read_frequency(frequencies[index]) or 0
+    total, size = 0.0, 0
+    for row in reversed(range(index)):
+        if label.lower() in body.inputs[row].lower():
+            return False  # it is a word of the language
+        if not body.forms[row] or body.forms[row] in _TOTALS:
+            continue
+        total += read_frequency(frequencies[row]) or 0
+        size += 1
+        if size > 1 and body.inputs[row] and abs(own - total) < 0.01:
+            return True
+        if total > own + 0.01:
+            break
+    return False
 
 
 def _is_note(body: Body, index: int, following: int | None) -> bool:

@@ -21,7 +21,7 @@ _ROW_NUMBER = re.compile(r"(?i)|id|(?:cand|erc)? ?#|no\.?|row|index|x|unnamed: 0
 _BOOKKEEPING = re.compile(r"(?i)(?:trial|subj(?:ect)?|participant|speaker|item)(?:[ _.]?(?:id|no|number))?")
 _COUNTS = re.compile(r"(?i)freq(?:uency)?|counts?")
 # Text that someone may have meant for a mark, or that a failed formula left.
-_LIKE_A_MARK = re.compile(r"(?i).|x+|yes|no|true|false|n/?a|nan|null|none|[#*(\d].*|[\W\d]+")
+_LIKE_A_MARK = re.compile(r"(?i)(.)\1*|.*!|yes|no|true|false|n/?a|nan|null|none|[#*(\d].*|[\W\d]+")
 
 
 class Content(Enum):
@@ -34,14 +34,15 @@ class Content(Enum):
     COMPUTED = "computed"
 
 
-def read_constraints(body: Body) -> tuple[list[Constraint], Marks, list[Diagnostic]]:
-    """Return the constraints, their marks, and warnings that say what was left out and how signs were read."""
+def read_columns(body: Body) -> tuple[list[int], Marks, list[Diagnostic]]:
+    """Return the columns that are constraints, their marks, and warnings that say what was left out."""
     header, separator = body.header, body.sheet.separator
     others = header.others
     marks = scan_marks(body.others, separator, len(others))
+    by_column = np.asfortranarray(marks)
     contents: list[Content] = []
-    for place in range(len(others)):
-        contents.append(_content(body, marks, contents, others[place]))
+    for column in others:
+        contents.append(_content(body, by_column, contents, column))
     places = [place for place, content in enumerate(contents) if content is Content.MARKS]
     if not places:
         raise error("bad-header", "this row names no constraint", body.sheet.span(header.row), LAYOUT)
@@ -51,9 +52,7 @@ def read_constraints(body: Body) -> tuple[list[Constraint], Marks, list[Diagnost
     _refuse_short_rows(body, columns)
     if len(places) < len(others):
         marks = np.ascontiguousarray(marks[:, places])
-    constraints = _constraints(body, columns)
-    marks, signs = _as_violations(body, constraints, marks)
-    return constraints, marks, warnings + signs
+    return columns, marks, warnings
 
 
 def _cells(body: Body, column: int) -> list[str]:
@@ -225,6 +224,9 @@ def _beyond_header(body: Body, *, has_computed: bool) -> list[Diagnostic]:
 def _refuse_short_rows(body: Body, columns: list[int]) -> None:
     """Refuse a row that has lost a cell. Many programs drop blanks from the end of a row, and that is no loss."""
     separator, last = body.sheet.separator, max(columns[-1], *body.header.keys.columns)
+    in_order = max(body.header.keys.columns) < min(body.header.others)
+    if in_order and all(line.count(separator) >= last - len(body.keys) > 0 for line in set(body.others)):
+        return  # the same marks recur, so this is much quicker than going through the rows
     lines = [body.sheet.lines[row] for row in body.rows]
     short = [index for index, line in enumerate(lines) if line.count(separator) < last]
     if not short or 2 * len(short) > len(lines):
@@ -244,7 +246,7 @@ def _refuse_short_rows(body: Body, columns: list[int]) -> None:
                 raise error("short-row", message, body.sheet.span(body.rows[index]), hint)
 
 
-def _constraints(body: Body, columns: list[int]) -> list[Constraint]:
+def named_constraints(body: Body, columns: list[int]) -> list[Constraint]:
     header = body.header
     names = [read_label(header.title(column)) for column in columns]
     aliases = [read_label(header.short_names[column]) for column in columns]
@@ -259,22 +261,3 @@ def _constraints(body: Body, columns: list[int]) -> list[Constraint]:
         span = Span(source, starts[column], starts[column + 1] - len(" | ")) if header.names[column] else None
         constraints.append(guessed(name, alias if uses[alias] == 1 else None, span))
     return constraints
-
-
-def _as_violations(body: Body, constraints: list[Constraint], marks: Marks) -> tuple[Marks, list[Diagnostic]]:
-    """Return marks in which a violation is positive. Harmonic Grammar writes it as -1."""
-    negative, positive = marks.min(0) < 0, marks.max(0) > 0
-    if not negative.any():
-        return marks, []
-    if not positive.any():
-        message = "no mark is positive, so -1 is read as one violation, as Harmonic Grammar writes it"
-        return -marks, [warning("negative-marks", message)]
-    names = some([constraints[place].name for place in np.flatnonzero(negative)])
-    place = body.sheet.span(body.rows[int((marks < 0).any(1).argmax())])
-    hint = "write every violation as a positive number, or every one as a negative number"
-    if negative.sum() > positive.sum():
-        others = some([constraints[place].name for place in np.flatnonzero(positive)])
-        message = f"{names} have negative marks and {others} positive ones, so either sign may be the violations"
-        raise error("mixed-signs", message, place, f"{hint}\nto keep rewards, type the tableaux in an .ot file")
-    message = f"other marks are positive, so the negative marks of {names} are read as rewards"
-    return marks, [warning("negative-marks", message, place, f"if they are violations, {hint}")]

@@ -26,10 +26,10 @@ from otdsl.syntax.shell import shell_word
 # What each format holds, beside names, labels, marks and counts.
 HOLDS = {
     "otsoft": {"aliases", "always"},
-    "praat": {"rewards", "always", "model"},
+    "praat": {"always", "model"},
     "csv": set[str](),
-    "json": {"rewards", "classes", "aliases", "definitions", "always", "model", "columns"},
-    "ot": {"rewards", "classes", "aliases", "always", "model"},
+    "json": {"classes", "aliases", "definitions", "always", "model", "columns"},
+    "ot": {"classes", "aliases", "always", "model"},
 }
 _PRAAT_DATA = {f".{name.lower()}": name for name in DATA_CLASSES}
 SUFFIXES = {".txt": "otsoft", ".tsv": "otsoft"} | dict.fromkeys([".otgrammar", *_PRAAT_DATA], "praat")
@@ -160,8 +160,5 @@ def _not_held(analysis: Analysis, holds: set[str]) -> Iterator[str]:
         yield f"{', '.join(others)} or {last}" if others else last
     if columns and "columns" not in holds:
         yield f"the data's columns ({some(columns)}): the counts of all rows are pooled"
-    marks = analysis.tableaux.marks
-    if "rewards" not in holds and (marks < 0).any(0).sum() > (marks > 0).any(0).sum():
-        yield "that its negative marks are rewards: otdsl would take them for violations, or refuse the table"
     if analysis.serial:
         yield "the derivations: its tableaux are only the first pass"

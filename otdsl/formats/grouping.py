@@ -1,8 +1,9 @@
 """Dividing a table's rows into tableaux, by the rules under "Rows" in docs/formats.md."""
 
 from collections import Counter
+from collections.abc import Sequence
 from difflib import SequenceMatcher
-from itertools import pairwise
+from itertools import chain, compress, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from otdsl.arrays import Floats, Indices, Marks, offsets_of
 from otdsl.diagnostics import Diagnostic, warning
 from otdsl.formats.body import Body
-from otdsl.formats.header import LAYOUT
+from otdsl.formats.header import IF_EXPORTED, LAYOUT
 from otdsl.formats.typed import counted, some
 
 Name = tuple[str, str]  # a candidate's label, and its overt form
@@ -57,16 +58,22 @@ class Rows(NamedTuple):
 
 def group_rows(rows: Rows) -> Grouping:
     body = rows.body
+    labels, forms = body.inputs, body.forms
     runs = _runs(body)
-    _refuse_slips(rows, runs)
     runs_of: dict[str, list[range]] = {}
     for run in runs:
-        runs_of.setdefault(body.inputs[run.start], []).append(run)
-    tableaux: list[list[int]] = []
+        runs_of.setdefault(labels[run.start], []).append(run)
+    _refuse_slips(rows, runs)
+    _refuse_stray_blanks(rows, runs)
+    _refuse_respelled(rows, runs, runs_of)
+    tableaux: list[Sequence[int]] = []
+    added = []  # rows that might have been meant to open a tableau
+    if not all(labels) and not _names_inputs_once(body, runs):
+        added += [run.start + 1 for run in runs if len(run) > 1 and labels[run.start + 1]]
     first_listed = np.arange(len(body.rows))
     for own in runs_of.values():
-        if len(own) == 1 and len(set(body.forms[own[0].start : own[0].stop])) == len(own[0]):
-            tableaux.append(list(own[0]))
+        if len(own) == 1 and len(set(forms[own[0].start : own[0].stop])) == len(own[0]):
+            tableaux.append(own[0])
             continue
         for run in own:
             _refuse_restart(rows, run)
@@ -74,14 +81,20 @@ def group_rows(rows: Rows) -> Grouping:
             first: dict[Candidate, int] = {}
             for row in sorted(row for block in blocks for row in block.rows):
                 first_listed[row] = first.setdefault(rows.candidate(row), row)
-            tableaux.append(list(first.values()))
+            members = list(first.values())
+            tableaux.append(members)
+            opening = min(blocks, key=lambda block: block.rows.start).rows
+            added += [row for row in members if row not in opening][:1]
     tableaux.sort(key=lambda tableau: tableau[0])
-    first_rows = np.array([row for tableau in tableaux for row in tableau])
+    first_rows = np.fromiter(chain.from_iterable(tableaux), np.int64)
     numbers = np.zeros(len(body.rows), np.int64)
     numbers[first_rows] = np.arange(len(first_rows))
     offsets = offsets_of(np.array([len(tableau) for tableau in tableaux]))
-    inputs = [body.inputs[tableau[0]] for tableau in tableaux]
-    return Grouping(inputs, offsets, first_rows, numbers[first_listed], _remarks(body, tableaux, first_listed))
+    inputs = [labels[tableau[0]] for tableau in tableaux]
+    remarks = _joined_remarks(body, first_listed, added)
+    if len(inputs) > len(runs_of):
+        remarks.append(_namesake_remark(body, [tableau[0] for tableau in tableaux]))
+    return Grouping(inputs, offsets, first_rows, numbers[first_listed], remarks)
 
 
 def _runs(body: Body) -> list[range]:
@@ -89,7 +102,8 @@ def _runs(body: Body) -> list[range]:
     inputs = body.inputs
     if not inputs[0]:
         raise body.bad_cell(0, body.header.keys.input, "should name the first input", LAYOUT)
-    starts = [row for row, (above, own) in enumerate(pairwise(["", *inputs])) if own and own != above]
+    named = compress(range(1, len(inputs)), inputs[1:])
+    starts = [0, *(row for row in named if inputs[row] != inputs[row - 1])]
     return [range(start, end) for start, end in pairwise([*starts, len(inputs)])]
 
 
@@ -132,6 +146,11 @@ def _names_input_once(body: Body, rows: range) -> bool:
     return len(rows) > 1 and not any(body.inputs[rows.start + 1 : rows.stop])
 
 
+def _names_inputs_once(body: Body, runs: list[range]) -> bool:
+    """Tell whether the table has OTSoft's layout, with each input beside its first candidate alone."""
+    return len(runs) < len(body.rows) and body.inputs.count("") == len(body.rows) - len(runs)
+
+
 def _refuse_disjoint(body: Body, blocks: list[Block]) -> None:
     """Complete blocks with no candidate in common may be one tableau or two. OTSoft's layout says that they are two."""
     seen: set[Name] = set()
@@ -140,6 +159,7 @@ def _refuse_disjoint(body: Body, blocks: list[Block]) -> None:
         if seen and not seen & names and not _names_input_once(body, block.rows):
             fault = f"is also the input of row {body.row_number(blocks[0].rows.start)}, with other candidates"
             hint = "if they are one tableau, put its rows together; if they are two, give the inputs different names"
+            hint += f"\n{IF_EXPORTED}"
             raise body.bad_cell(block.rows.start, body.header.keys.input, f"{fault} and another observed form", hint)
         seen |= names
 
@@ -165,7 +185,7 @@ def _refuse_restart(rows: Rows, run: range) -> None:
 
 
 def folded(label: str) -> str:
-    return "".join(label.casefold().split()).rstrip(".,;")
+    return "".join(label.casefold().split()).strip("/|[]").rstrip(".,;")
 
 
 def _is_misspelling(one: str, other: str) -> bool:
@@ -189,11 +209,12 @@ def _keeps_input(label: str, form: str) -> bool:
 def _refuse_slips(rows: Rows, runs: list[range]) -> None:
     """Where each row names its input, a misspelled one would take its candidate out of the tableau."""
     body = rows.body
+    if min(map(len, runs)) > 1 or _names_inputs_once(body, runs):
+        return
     uses = Counter(body.inputs[run.start] for run in runs)
-    names_inputs_once = not all(body.inputs) and all(len(run) == 1 or _names_input_once(body, run) for run in runs)
     for place, run in enumerate(runs):
         label = body.inputs[run.start]
-        if len(run) > 1 or uses[label] > 1 or names_inputs_once:
+        if len(run) > 1 or uses[label] > 1:
             continue
         is_observed = bool(rows.counts[run.start])
         neighbours = runs[max(0, place - 1) : place] + runs[place + 1 : place + 2]
@@ -212,23 +233,74 @@ def _refuse_slips(rows: Rows, runs: list[range]) -> None:
                 raise body.bad_cell(run.start, body.header.keys.input, fault, hint)
 
 
-def _remarks(body: Body, tableaux: list[list[int]], first_listed: Indices) -> list[Diagnostic]:
+def _likeness(label: str, form: str) -> float:
+    return SequenceMatcher(None, folded(label), folded(form)).ratio()
+
+
+def _refuse_stray_blanks(rows: Rows, runs: list[range]) -> None:
+    """Where rows repeat their input, a blank cell between two inputs may have lost either."""
+    body, inputs = rows.body, rows.body.inputs
+    if all(inputs) or _names_inputs_once(body, runs):
+        return
+    for run, below in pairwise(runs):
+        row = run.stop - 1
+        if inputs[row] or not inputs[row - 1]:
+            continue
+        if len(run) == 2 and _names_input_once(body, below):
+            continue
+        own, other, form = inputs[run.start], inputs[below.start], body.forms[row]
+        takes_winner = rows.counts[row] and not rows.counts[below.start : below.stop].any()
+        if takes_winner or _likeness(other, form) > _likeness(own, form):
+            fault = f"may stand for `{own}` above it or for `{other}` below it"
+            raise body.bad_cell(row, body.header.keys.input, fault, "write the input in this cell")
+
+
+def _refuse_respelled(rows: Rows, runs: list[range], runs_of: dict[str, list[range]]) -> None:
+    """Losers that are added under `Pat` or `/pat/` would be no rivals of the forms under `pat`."""
+    body = rows.body
+    is_observed = np.logical_or.reduceat(rows.counts > 0, [run.start for run in runs])
+    if not rows.has_data or is_observed.all():
+        return
+    observed = {body.inputs[runs[place].start]: None for place in np.flatnonzero(is_observed).tolist()}
+    spellings = {folded(label): label for label in observed}
+
+    def forms(label: str) -> set[str]:
+        return {body.forms[row] for run in runs_of[label] for row in run}
+
+    for label, own in runs_of.items():
+        other = None if label in observed else spellings.get(folded(label))
+        if other is None or _names_input_once(body, own[0]):
+            continue
+        if forms(label).isdisjoint(forms(other)):
+            fault = f"has no observed form, and looks like a slip for `{other}`"
+            hint = "spell them alike; if they are two inputs, give them names that differ more"
+            raise body.bad_cell(own[0].start, body.header.keys.input, fault, f"{hint}\n{IF_EXPORTED}")
+
+
+def _joined_remarks(body: Body, first_listed: Indices, added: list[int]) -> list[Diagnostic]:
     """Say where the tableaux are not simply the rows as they stand."""
     keys, remarks = body.header.keys, []
     repeats = np.flatnonzero(first_listed != np.arange(len(first_listed)))
     if len(repeats):
-        message = f"a candidate is listed again, with the same input and marks, in {counted(len(repeats), 'row')}"
-        place = body.span(int(repeats[0]), keys.candidate)
-        remarks.append(warning("repeated-trials", f"{message}: each is one candidate, whose frequencies add up", place))
-    seen = set()
-    namesakes = []
-    for tableau in tableaux:
-        if body.inputs[tableau[0]] in seen:
-            namesakes.append(tableau[0])
-        seen.add(body.inputs[tableau[0]])
-    if namesakes:
-        labels = list(dict.fromkeys(body.inputs[row] for row in namesakes))
-        message = f"an input is listed again with other candidates or marks, as a tableau of its own: {some(labels)}"
-        hint = "if they are one tableau, put its rows together and write the input once"
-        remarks.append(warning("repeated-input", message, body.span(namesakes[0], keys.input), hint))
+        message = f"{len(repeats):,} of the {counted(len(first_listed), 'row')} repeat a candidate"
+        message += ", with the same input and marks: each is one candidate, whose frequencies add up"
+        remarks.append(warning("repeated-trials", message, body.span(int(repeats[0]), keys.candidate), IF_EXPORTED))
+    if added:
+        message = f"all the rows of an input are read as one tableau: {some(_inputs_at(body, added))}"
+        remarks.append(warning("joined-rows", message, body.span(added[0], keys.input), IF_EXPORTED))
     return remarks
+
+
+def _inputs_at(body: Body, rows: list[int]) -> list[str]:
+    inputs = body.inputs
+    named = (next(inputs[above] for above in range(row, -1, -1) if inputs[above]) for row in rows)
+    return list(dict.fromkeys(named))
+
+
+def _namesake_remark(body: Body, starts: list[int]) -> Diagnostic:
+    first: dict[str, int] = {}
+    namesakes = [row for row in starts if first.setdefault(body.inputs[row], row) != row]
+    labels = some(_inputs_at(body, namesakes))
+    message = f"an input is listed again with other candidates or marks, as a tableau of its own: {labels}"
+    hint = "if they are one tableau, put its rows together and write the input once"
+    return warning("repeated-input", message, body.span(namesakes[0], body.header.keys.input), hint)

@@ -9,13 +9,16 @@ from otdsl.files import Sheet
 from otdsl.formats.numbers import is_number, read_frequency, read_mark
 
 LAYOUT = "the columns are input, candidate, frequency, and one for each constraint, with its name in the first row"
+IF_EXPORTED = "if otdsl exported this table, `otdsl compile --as-written` reads it as it was"
 MOST_TITLE_ROWS = 100
 _INPUT = re.compile(r"(?i)inputs?|urs?|underlying[ _.]?\w*")
 _OUTPUT = re.compile(r"(?i)outputs?|cand(?:idates?)?|srs?|surface[ _.]?\w*|forms?")
 _OVERT = re.compile(r"(?i)overt(?:[ _.]?forms?)?")
 _HIDDEN = re.compile(r"(?i)hidden(?:[ _.]?struct\w*)?|hr")
+_PARSE = re.compile(r"(?i)parses?|(?:full )?structures?")
 _TABLEAU_WEIGHT = re.compile(r"(?i)(?:tab(?:leau)?|input)[ _.]?(?:prob(?:ability)?|weight|freq(?:uency)?|count)")
 _FREQUENCY = re.compile(r"(?i)freq(?:uency|uencies)?\.?|counts?")
+_TOKENS = re.compile(r"(?i)tokens|observed|(?:token|obs|observed|raw|corpus)[ _.]+(?:freq(?:uency)?|counts?)")
 _PROBABILITY = re.compile(r"(?i)(?:obs(?:erved)?[ _.])?prob(?:ability)?")
 # These could be a constraint's name, so they count only directly after the candidates.
 _LIKE_FREQUENCY = re.compile(
@@ -25,13 +28,15 @@ _LIKE_FREQUENCY = re.compile(
 _WEIGHTS = re.compile(r"(?i)(?:constraint )?weights?\W*")
 # The titles of columns that are worked out from the others.
 STATISTIC = re.compile(
-    r"(?i)(?:(?:obs|observed|pred|predicted|exp|expected|rel|log|ln)\W*_?)?"
-    r"(?:freq(?:uency)?|counts?|prob(?:ability)?|prop(?:ortion)?|likelihood)"
-    r"|observed|predicted|expected|tokens|winner|e\W?harmony|(?:harmony|maxent) (?:score|value)"
+    r"(?i)(?:(?:obs|observed|pred|predicted|exp|expected|rel|relative|log|ln|token|type|lexical|corpus)\W*_?)?"
+    r"(?:freq(?:uency)?|counts?|prob(?:ability)?|prop(?:ortion)?|percent(?:age)?|%|likelihood)"
+    r"|observed|predicted|expected|tokens|winner|optimal|e\W?harmony|(?:harmony|maxent) (?:score|value)"
+    r"|harmony \([hℋ]\)|(?:total|weighted|sum of) (?:sum|violations|marks|score|penalty)"
 )
 # A constraint may have one of these names too.
 MAYBE_COMPUTED = re.compile(
-    r"(?i)[hℋzp]|harmony|score|penalty|total|sum|error|obs|pred|ll|e\W*h\W*|(?:e ?\^|exp ?\(|ln\W|log\W|p ?[(*]).*"
+    r"(?i)[hℋzp]|harmony|score|penalty|total|sum|error|obs|pred|ll|e\W*h\W*"
+    r"|(?:e ?\^|exp ?\(|ln\W|log\W|[hp] ?\(|p ?\*).*"
 )
 
 
@@ -142,7 +147,9 @@ def _keys_by_title(cells: list[str], below: list[list[str]]) -> Keys | None:
         return None
     frequency = _titled(_FREQUENCY, cells)
     if frequency is None:
-        structure = {_structure_column(title, cells, below) for title in (_OVERT, _HIDDEN)}
+        frequency = _titled(_TOKENS, cells)
+    if frequency is None:
+        structure = {_structure_column(_OVERT, cells, below), _hidden_column(cells, below)}
         passed = {source, _titled(_TABLEAU_WEIGHT, cells), *structure}
         following = next(column for column in range(output + 1, len(cells) + 1) if column not in passed)
         if following < len(cells) and _LIKE_FREQUENCY.fullmatch(cells[following]):
@@ -181,10 +188,20 @@ def _structure_column(title: re.Pattern[str], cells: list[str], below: list[list
     return column
 
 
+def _hidden_column(cells: list[str], below: list[list[str]]) -> int | None:
+    """Return the column of parses. Parse is more often a constraint, so under that title most rows must have text."""
+    hidden, parse = _structure_column(_HIDDEN, cells, below), _titled(_PARSE, cells)
+    if hidden is not None or parse is None:
+        return hidden
+    own = [row[parse] for row in below if parse < len(row) and row[parse] not in ("", cells[parse])]
+    is_text = all(len(cell) > 1 and read_mark(cell) is None and not is_number(cell) for cell in own)
+    return parse if is_text and 2 * len(own) > len(below) else None
+
+
 def _with_optional_keys(keys: Keys, cells: list[str], below: list[list[str]]) -> Keys:
     titles = ["" if column in keys.columns else cell for column, cell in enumerate(cells)]
     overt = _structure_column(_OVERT, titles, below)
-    hidden = _structure_column(_HIDDEN, titles, below)
+    hidden = _hidden_column(titles, below)
     keys = keys._replace(overt=overt, tableau_weight=_titled(_TABLEAU_WEIGHT, titles))
     if hidden is not None and overt is None:
         return keys._replace(candidate=hidden, overt=keys.candidate, parses_repeat_frequency=True)

@@ -9,6 +9,7 @@ from pathlib import Path
 from otdsl.analysis import Analysis
 from otdsl.diagnostics import Diagnostic, OtdslError, warning
 from otdsl.files import Sheet, read_content, split_text
+from otdsl.formats.as_written import has_sign, read_as_written
 from otdsl.formats.header import Header, find_header
 from otdsl.formats.praat_text import Stream, is_praat
 from otdsl.formats.table import read_table
@@ -17,11 +18,16 @@ from otdsl.tableaux import Constraint, find_constraint
 
 
 def read_tables(
-    path: Path, *, faithfulness: Sequence[str] | None = None, apriori: Path | None = None, data: Path | None = None
+    path: Path,
+    *,
+    faithfulness: Sequence[str] | None = None,
+    apriori: Path | None = None,
+    data: Path | None = None,
+    as_written: bool = False,
 ) -> Analysis:
     content = read_content(path)
     if not isinstance(content, str):
-        analysis = _read_sheets(content)
+        analysis = _read_sheets(content, as_written=as_written)
     elif is_praat(content):
         from otdsl.formats.praat_files import read_praat
 
@@ -31,7 +37,7 @@ def read_tables(
 
         analysis = read_json(path, content)
     else:
-        analysis = _read_sheets([split_text(path, content)])
+        analysis = _read_sheets([split_text(path, content)], as_written=as_written)
     analysis = with_options(analysis, faithfulness=faithfulness, apriori=apriori, data=data)
     uninformative = find_uninformative(analysis.tableaux, analysis.observations)
     if len(analysis.observations) and uninformative.size:
@@ -56,8 +62,10 @@ def with_options(
     return analysis
 
 
-def _read_sheets(sheets: list[Sheet]) -> Analysis:
+def _read_sheets(sheets: list[Sheet], *, as_written: bool) -> Analysis:
     """Read the first sheet that has a header. If none has, the longest tells what is wrong."""
+    if as_written or has_sign(sheets[0]):
+        return read_as_written(sheets[0])
     headers = [(sheet, find_header(sheet)) for sheet in sheets]
     tables = [(sheet, header) for sheet, header in headers if isinstance(header, Header)]
     sheet, header = tables[0] if tables else max(headers, key=lambda found: len(found[0].lines))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 _FORMULA = re.compile(r"'*\s*(?:[-=+@＝＋－＠]|/\*\*)")  # the last would start a comment of OT-Help's
-_NEEDS_QUOTES = {",": re.compile(r'[",;\t\r\n]'), "\t": re.compile(r'["\t\r\n]')}
+_NEEDS_QUOTES = {",": re.compile(r'[",;|\t\r\n]'), "\t": re.compile(r'["\t\r\n]')}
 
 
 def write_cell(text: str, separator: str = ",") -> str:

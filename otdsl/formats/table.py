@@ -1,5 +1,6 @@
 """Reading tableaux from a table: its header, then its candidates, its constraints, its tableaux and its counts."""
 
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -9,10 +10,12 @@ from otdsl.arrays import Floats
 from otdsl.diagnostics import Diagnostic, OtdslError, warning
 from otdsl.files import Sheet
 from otdsl.formats.body import Body, read_body
-from otdsl.formats.columns import read_constraints
+from otdsl.formats.columns import named_constraints, read_columns
 from otdsl.formats.grouping import Grouping, Rows, group_rows
-from otdsl.formats.header import Header
+from otdsl.formats.header import IF_EXPORTED, Header
+from otdsl.formats.merges import refuse_doubtful_merges, with_merges
 from otdsl.formats.numbers import read_frequencies
+from otdsl.formats.signs import as_violations
 from otdsl.formats.typed import Typed
 
 _VERDICTS = {"y": "1", "yes": "1", "true": "1", "→": "1", "👉": "1", "✓": "1", "n": "0", "no": "0", "false": "0"}
@@ -20,15 +23,19 @@ _VERDICTS = {"y": "1", "yes": "1", "true": "1", "→": "1", "👉": "1", "✓": 
 
 def read_table(sheet: Sheet, header: Header) -> Analysis:
     keys = header.keys
+    if sheet.merges:
+        sheet, header = with_merges(sheet, header)
     body, row_warnings = read_body(sheet, header)
-    constraints, marks, column_warnings = read_constraints(body)
-    overts = body.forms
-    if keys.overt is not None:
-        overts = [overt or form for overt, form in zip(body.keys[keys.overt], body.forms, strict=True)]
+    columns, marks, column_warnings = read_columns(body)
+    constraints = named_constraints(body, columns)
+    overts = body.forms if keys.overt is None else _overts(body, keys.overt)
+    refuse_doubtful_merges(body, columns, overts)
     frequencies = _numbers(body, keys.frequency)
     rows = Rows(body, overts, marks, frequencies, has_data=bool(frequencies.any()))
     grouping = group_rows(rows)
-    warnings = [*row_warnings, *column_warnings, *grouping.warnings]
+    names = [constraint.name for constraint in constraints]
+    marks, sign_warnings = as_violations(body, names, marks.take(grouping.first_rows, axis=0), grouping)
+    warnings = [*row_warnings, *column_warnings, *sign_warnings, *grouping.warnings]
 
     counts = np.bincount(grouping.candidates, rows.counts).astype(np.float64)
     if keys.overt is not None:
@@ -37,21 +44,33 @@ def read_table(sheet: Sheet, header: Header) -> Analysis:
         counts, note = _weighted(body, keys.tableau_weight, grouping, counts)
         warnings.append(note)
 
-    first_rows = grouping.first_rows.tolist()
+    forms, first_rows = body.forms, grouping.first_rows.tolist()
     return Typed(
         constraints,
         grouping.inputs,
         grouping.offsets,
-        [body.forms[row] for row in first_rows],
+        [forms[row] for row in first_rows],
         None if keys.overt is None else [overts[row] for row in first_rows],
-        marks[grouping.first_rows],
+        marks,
         counts,
         lambda candidate: body.span(first_rows[candidate], keys.candidate),
     ).analysis(sheet.path, warnings)
 
 
+def _overts(body: Body, column: int) -> list[str]:
+    """A candidate with a blank cell is heard as it is written. One that shows structure cannot be."""
+    cells = body.keys[column]
+    for index, form in enumerate(body.forms):
+        if index and cells[index - 1] and not cells[index] and re.search(r"\(.*\)", form):
+            fault = f"should say how {form} is heard"
+            raise body.bad_cell(index, column, fault, "write the overt form beside each of its parses")
+    return [overt or form for overt, form in zip(cells, body.forms, strict=True)]
+
+
 def _numbers(body: Body, column: int) -> Floats:
     def refuse(index: int, hint: str) -> OtdslError:
+        if re.fullmatch(r"\d+\.\d+", body.keys[column][index]):
+            hint += f"\n{IF_EXPORTED}"
         return body.bad_cell(index, column, "cannot be read as a frequency", hint)
 
     meanings = {cell: _VERDICTS.get(cell.lower(), cell) for cell in set(body.keys[column])}

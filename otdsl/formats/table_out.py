@@ -2,12 +2,18 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from pathlib import Path
 
 import numpy as np
 
+from otdsl.diagnostics import OtdslError
+from otdsl.files import MOST_BYTES, split_text
+from otdsl.formats.as_written import SIGN
+from otdsl.formats.header import find_header
 from otdsl.formats.listing import Listing, write_counts
 from otdsl.formats.numbers import write_rows
 from otdsl.formats.spreadsheet import write_cell, write_cells
+from otdsl.formats.table import read_table
 from otdsl.formats.typed import numbered
 from otdsl.tableaux import Tableaux
 
@@ -37,4 +43,26 @@ def _table(header: Sequence[list[str]], tableaux: Tableaux, listing: Listing, se
     marks = (row[1:] for row in write_rows(tableaux.marks, separator))
     rows = zip(inputs, *labels, write_counts(listing.counts), marks, strict=True)
     lines = [*(separator.join(write_cells(row, separator)) for row in header), *map(separator.join, rows), ""]
-    return "\n".join(lines)
+    text = "\n".join(lines)
+    if len(text) > MOST_BYTES or _reads_back(text, tableaux, listing):
+        return text
+    corner = header[0][0]
+    return f"{corner} {SIGN}".lstrip() + text.removeprefix(corner)
+
+
+def _reads_back(text: str, tableaux: Tableaux, listing: Listing) -> bool:
+    """Tell whether the rules for hand-made tables leave this one as it is."""
+    sheet = split_text(Path(), text)
+    header = find_header(sheet)
+    if isinstance(header, OtdslError):
+        return False
+    try:
+        read = read_table(sheet, header)
+    except OtdslError:
+        return False
+    return (
+        np.array_equal(read.tableaux.offsets, tableaux.offsets)
+        and np.array_equal(read.tableaux.marks, tableaux.marks)
+        and np.array_equal(read.observations.counts, listing.counts[listing.counts > 0])
+        and (listing.overts is None or np.array_equal(read.tableaux.overt, tableaux.overt))
+    )

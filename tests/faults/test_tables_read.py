@@ -60,6 +60,16 @@ def said(analysis):
         ("i,a,3,1,0 / i,b,1,0,1 / ,Total,4,1,1", "i: a=3 b=1"),
         ("i,a,3,1,0 / i,b,1,0,1 / ,,,log likelihood,-2.2", "i: a=3 b=1"),
         (",weights,,2,0.5 / i,a,Y,1,0 / i,b,N,0,1", "i: a=1 b=0"),
+        ("i,a,3,1,0 / ,b,1,0,1 / ,Total,4,, / j,a,1,1,0 / ,b,1,0,1 / ,Sum,2,1,1", "i: a=3 b=1; j: a=1 b=1"),
+        ("i,a,1,1,0 / ,b,0,0,1 / total,total,1,1,0 / ,tota,0,0,1", "i: a=1 b=0; total: total=1 tota=0"),
+        ("/total/,tota,1,1,0 / ,toal,0,0,1 / ,total,1,1,1", "/total/: tota=1 toal=0 total=1"),
+        ("i,a,3,1,0 / ,b,1,0,1 / ,weights,,2,1", "i: a=3 b=1"),
+        ("i,,,, / ,a,1,1,0 / ,b,0,0,1 / j,,,, / ,a,1,1,0 / ,b,0,0,1", "i: a=1 b=0; j: a=1 b=0"),
+        ("i,a,1,1,0 / NA,b,0,0,1 / j,a,1,1,0 / NA,b,0,0,1", "i: a=1 b=0; j: a=1 b=0"),
+        ("i,a,1,1,0 / 〃,b,0,0,1 / j,a,1,1,0 / 〃,b,0,0,1", "i: a=1 b=0; j: a=1 b=0"),
+        ("pat,pa,1,1,0 / ,pat,0,0,1 / kip,ki,1,1,0 / kip,kip,0,0,1", "pat: pa=1 pat=0; kip: ki=1 kip=0"),
+        # Capitals may be archiphonemes.
+        ("iD,it,1,1,0 / ,id,0,0,1 / id,it,0,1,0 / ,id,0,0,0", "iD: it=1 id=0; id: it=0 id=0"),
         ("i,a,1.125,1,0 / i,b,0.5,0,1", "i: a=1.125 b=0.5"),
     ],
 )
@@ -76,6 +86,13 @@ def test_rows_become_tableaux(rows, expected, read):
         ("i,a,1,1,0 / ,b,0,0,1 / i,a,0,2,0 / ,b,1,0,1 / i,c,0,3,3", "could belong to any of them"),
         ("pat,pa,1,0,1 / pat,pat,0,1,0 / pqt,pata,0,1,1", "looks like a slip for `pat`"),
         ("pat,pa,3,0,1 / pta,pat,1,1,0 / pat,pata,0,1,1", "looks like a slip for `pat`"),
+        ("/pat/,pa,1,0,1 / /pat/,pat,0,1,0 / pat,pata,0,1,1", "looks like a slip for `/pat/`"),
+        ("pat,pa,1,0,1 / ,pat,0,1,0 / j,a,1,1,0 / ,b,0,0,1 / Pat,p,0,1,1 / Pat,t,0,2,1", "a slip for `pat`"),
+        ("pat,pa,1,0,1 / pat,pat,0,1,0 / ,kip,0,1,0 / kip,ki,1,0,1 / kip,k,0,1,1", "or for `kip` below"),
+        ("i,a,1,0,1 / i,b,0,1,0 / ,a,1,1,0 / j,b,0,0,1 / j,c,0,1,1", "or for `j` below"),
+        ("i,a,1,0,1 / ,b,0,1,0 / j,a,1,0,-1 / ,b,0,-1,0", "j has only negative marks"),
+        ("i,a,1,0,1 / ,b,0,1,0 / ,c,0,-1,-1", "this row has only negative marks"),
+        ("i,a,1,σσ,1 / i,b,0,σ!,0", "is not a number of marks for A"),
         ("i,a,1,1,0 / ,,0,0,1", "should name a candidate"),
         ("i,a,1,1,0 / ,b,0,0,1 / ,,,B,A / j,a,1,1,0 / ,b,0,0,1", "should name a candidate"),
         ("i,a,1,1, / i,b,0,1 / i,c,0,,1", "row 3 has 4 cells"),
@@ -98,6 +115,9 @@ def test_rows_with_two_readings_are_refused(rows, message, read):
         (f",,weights,1,0 / {HEADER},Harmony / i,a,3,1,0,1 / i,b,1,0,1,0", "Harmony"),
         (f"{HEADER},eH / i,a,3,1,0,0.5 / i,b,1,0,1,0.5 / ,,,,,1", "row 4"),
         (f",,,1.5,0 / {HEADER} / i,a,3,1,0,1.5 / i,b,1,0,1,0", "right of the last title"),
+        (f"{HEADER},H(x) / i,a,3,1,0,2 / i,b,1,0,1,3", "H(x)"),
+        (f"{HEADER},Total violations / i,a,3,1,0,1 / i,b,1,0,1,1", "Total violations"),
+        ("Input,Output,Frequency,Percent,Optimal,A,B / i,a,3,75,1,1,0 / i,b,1,25,0,0,1", "Percent, Optimal"),
         (f"{HEADER},Dialect / i,a,3,1,0,north / i,b,1,0,1,", "Dialect"),
         (f"Subject,{HEADER},Trial / 1,i,a,3,1,0,1 / 1,i,b,1,0,1,1", "Subject, Trial"),
         ("Input,Output,Probability,A,B,Count / i,a,0.75,1,0,3 / i,b,0.25,0,1,1", "Probability"),
@@ -111,7 +131,7 @@ def test_columns_that_are_no_constraints_are_named(table, left_out, read):
     assert left_out in said(analysis)
 
 
-@pytest.mark.parametrize("name", ["Harmony", "H", "SUBJECT", "Count", "Overt", "Notes"])
+@pytest.mark.parametrize("name", ["Harmony", "H", "SUBJECT", "Count", "Overt", "Notes", "Parse"])
 def test_a_constraint_may_be_named_like_another_column(name, read):
     assert read(f"{HEADER},{name} / i,a,1,1,0,0 / i,b,0,0,1,0 / i,c,0,0,0,1").tableaux.names == ["A", "B", name]
 
@@ -125,12 +145,27 @@ def test_a_constraint_may_be_named_like_another_column(name, read):
         ("Input,Output,*Voiced Obs,A / i,a,1,0 / i,b,0,1", "stands where the frequencies belong"),
         ("input,output,probability,tab.prob,A / i,a,1,5,0 / i,b,0,6,1", "a second weight"),
         ("input,output,hidden,probability,A / i,a,(a),1,0 / i,a,a,2,1", "differs from the frequency"),
+        ("Input,Output,Overt,Count,A / i,(a)a,aa,5,0 / i,(aa),,,1", "should say how \\(aa\\) is heard"),
         ("Input,Output,Overt,Count,A / i,(a),a,5,0 / i,a,a,5,1 / i,b,b,5,2", "of each or of all together"),
     ],
 )
 def test_columns_with_two_readings_are_refused(table, message, read):
     with pytest.raises(OtdslError, match=message):
         read(table)
+
+
+def test_a_constraint_is_not_taken_for_the_tokens(read):
+    analysis = read("Input,Output,Weight,Max,Tokens / i,a,1,0,3 / i,b,0,1,10")
+    assert (analysis.tableaux.names, outline(analysis)) == (["Weight", "Max"], "i: a=3 b=10")
+
+
+def test_a_column_of_parses_is_hidden_structure(read):
+    analysis = read("Input,Output,Parse,Frequency,A / i,a,(a),1,0 / i,a,a(),,1 / i,b,(b),0,2")
+    assert (analysis.tableaux.names, analysis.tableaux.overt.tolist()) == (["A"], [0, 0, 2])
+
+
+def test_a_reward_beside_violations_is_kept(read):
+    assert read(f"{HEADER} / i,a,1,0,-1 / ,b,0,1,0").tableaux.marks.tolist() == [[0, -1], [1, 0]]
 
 
 def test_a_solver_sheet():

@@ -1,10 +1,12 @@
 import csv
+from collections import Counter
 
 import pytest
 
 from otdsl.api.compile import compile
 from otdsl.api.load import load_analysis
 from otdsl.files import read_rows
+from otdsl.formats.read import read_tables
 
 SIZES = {
     "tableaux/tiny.txt": (3, 8, 4),
@@ -56,3 +58,21 @@ def test_the_other_files(corpus, cli, refusal, facts):
     assert len(cli("compile", corpus / "praat/long.PairDistribution", "--json").json["tableaux"]) == 117
     assert len(read_rows(corpus / "hebrew/nouns.tsv")) == 1 + 4023
     assert len(read_rows(corpus / "stress/languages.tsv")) == 1 + 124 * 62
+
+
+@pytest.mark.parametrize(
+    ("name", "size"), [("hungarian_wug.txt", (1703, 3406, 10)), ("finnish_compounds.csv", (14326, 43140, 5))]
+)
+def test_joining_trials_loses_no_candidate_and_no_token(name, size, corpus):
+    def tokens(analysis):
+        tableaux, counts = analysis.tableaux, analysis.observations.overt_counts(analysis.tableaux)
+        found = Counter()
+        for tableau, label in enumerate(tableaux.inputs):
+            rows = range(tableaux.offsets[tableau], tableaux.offsets[tableau + 1])
+            rivals = frozenset((tableaux.labels.form(row), tableaux.marks[row].tobytes()) for row in rows)
+            found.update({(label, rivals, tableaux.labels.form(row)): counts[row] for row in rows})
+        return dict(found)
+
+    listed = read_tables(corpus / "tableaux" / name, as_written=True)
+    assert (len(listed.tableaux), *listed.tableaux.marks.shape) == size
+    assert tokens(listed) == tokens(load_analysis(corpus / "tableaux" / name))

@@ -131,12 +131,6 @@ def test_what_a_format_cannot_hold_is_named(to, lost, rows, save, tmp_path):
         assert [c[:3] for c in again.tableaux.constraints] == [c[:3] for c in analysis.tableaux.constraints]
 
 
-@pytest.mark.parametrize(("to", "named"), [("csv", True), ("otsoft", True), ("json", False), ("praat", False)])
-def test_a_table_cannot_say_that_its_marks_are_rewards(to, named):
-    study = otdsl.loads('constraint A: by hand\ntableau "i" {\n| | A |\n| x | -1 |\n| y | |\n}\n')
-    assert any("rewards" in found.message for found in study.compile(to=to).diagnostics) == named
-
-
 def test_praat_cannot_take_marks_past_16_bits(save, cli):
     ended = cli("compile", save(",,,A\na,b,1,40000\n"), "--to", "praat")
     assert (ended.status, ended.out) == (2, "")

@@ -106,7 +106,7 @@ def test_a_bad_cell_is_named(row, column, cell, message, rows, save, refusal):
         ("Level,Input,Output,Frequency,A\n1,a,b,1,0\n", "the column Level stands before the inputs"),
         (',,,A\na,"x,1,1\n,y,0,0\n', "t.txt:2:1: a quotation mark here does not close"),
         (";;;A\na;x;1.200;1\n;y;3;0\n", "it could be 1200 or a fraction"),
-        (",,,A\na\n,x,1,1\n", "row 2, column 2 should name a candidate"),
+        (",,,A\nb,y,1,1\na\n,x,1,1\n", "row 3, column 2 should name a candidate"),
         (",,,A,,B\na,x,1,1,1,1\n", "row 2, column 5 is under no constraint's name"),
         (",,,A\n", "names constraints, but no candidates"),
         ("a b 1 0 1\n", "put tabs, commas or semicolons between them"),

@@ -1,0 +1,76 @@
+"""Reading a table in the layout of otdsl's exports, with none of the rules that allow for a hand-made one."""
+
+from itertools import islice
+
+import numpy as np
+
+from otdsl.analysis import Analysis
+from otdsl.diagnostics import OtdslError, error
+from otdsl.files import Sheet
+from otdsl.formats.body import Body, split_rows
+from otdsl.formats.columns import named_constraints
+from otdsl.formats.header import LAYOUT, Header, Keys
+from otdsl.formats.numbers import read_frequency, read_marks
+from otdsl.formats.typed import Typed
+
+SIGN = "(as written)"  # ends the first cell of a table that asks to be read so
+
+
+def has_sign(sheet: Sheet) -> bool:
+    return sheet.cells(0)[0].lower().endswith(SIGN)
+
+
+def read_as_written(sheet: Sheet) -> Analysis:
+    header = _header(sheet)
+    keys, columns = header.keys, header.others
+    body = split_rows(sheet, header, len(sheet.lines))
+    body = body.select([bool(sheet.lines[row].strip(sheet.separator + " ")) for row in body.rows])
+    if not body.rows:
+        raise error("no-tableaux", f"{sheet.path} names constraints, but no candidates", sheet.span(header.row))
+    if not all(body.forms):
+        raise body.bad_cell(body.forms.index(""), keys.candidate, "should name a candidate", LAYOUT)
+
+    def bad_mark(row: int, place: int) -> OtdslError:
+        return body.bad_cell(row, columns[place], "is not a number of marks", LAYOUT)
+
+    frequencies = list(map(read_frequency, body.keys[keys.frequency]))
+    if None in frequencies:
+        raise body.bad_cell(frequencies.index(None), keys.frequency, "cannot be read as a frequency", LAYOUT)
+    overts = None
+    if keys.overt is not None:
+        overts = [overt or form for overt, form in zip(body.keys[keys.overt], body.forms, strict=True)]
+    starts = _starts(body)
+    return Typed(
+        named_constraints(body, columns),
+        [body.inputs[start] for start in starts],
+        np.array([*starts, len(body.rows)]),
+        body.forms,
+        overts,
+        read_marks(body.others, sheet.separator, len(columns), bad_mark),
+        np.array(frequencies, np.float64),
+        lambda candidate: body.span(candidate, keys.candidate),
+    ).analysis(sheet.path)
+
+
+def _header(sheet: Sheet) -> Header:
+    (row, names), *below = list(islice(sheet.rows(), 2)) or [(0, [])]
+    while names and not names[-1]:
+        names.pop()
+    keys = Keys(0, 1, 3, overt=2) if names[2:4] == ["Overt", "Frequency"] else Keys(0, 1, 2)
+    if len(names) <= len(keys.columns):
+        raise error("bad-header", "this row names no constraint", sheet.span(row), LAYOUT)
+    blanks = [""] * len(names)
+    if below and not any(below[0][1][:3]):
+        last, short = below[0]
+        return Header(row, last, keys, names, (short + blanks)[: len(names)], blanks, [])
+    return Header(row, row, keys, names, blanks, blanks, [])
+
+
+def _starts(body: Body) -> list[int]:
+    """Return the rows that open a tableau: those that name an input, or if all do, those that name another."""
+    inputs = body.inputs
+    if not inputs[0]:
+        raise body.bad_cell(0, body.header.keys.input, "should name the first input", LAYOUT)
+    if not all(inputs):
+        return [row for row, label in enumerate(inputs) if label]
+    return [row for row, label in enumerate(inputs) if row == 0 or label != inputs[row - 1]]
