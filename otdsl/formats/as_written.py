@@ -9,15 +9,17 @@ from otdsl.diagnostics import OtdslError, error
 from otdsl.files import Sheet
 from otdsl.formats.body import Body, split_rows
 from otdsl.formats.columns import named_constraints
-from otdsl.formats.header import LAYOUT, Header, Keys
-from otdsl.formats.numbers import read_frequency, read_marks
+from otdsl.formats.header import LAYOUT, MOST_TITLE_ROWS, Header, Keys
+from otdsl.formats.numbers import read_frequencies, read_marks
 from otdsl.formats.typed import Typed
 
 SIGN = "(as written)"  # ends the first cell of a table that asks to be read so
 
 
-def has_sign(sheet: Sheet) -> bool:
-    return sheet.cells(0)[0].lower().endswith(SIGN)
+def signed_row(sheet: Sheet) -> int | None:
+    """Return the header that has the sign. Someone may have put a title above it."""
+    top = islice(sheet.rows(), MOST_TITLE_ROWS)
+    return next((row for row, cells in top if cells[0].lower().endswith(SIGN) and any(cells[3:])), None)
 
 
 def read_as_written(sheet: Sheet) -> Analysis:
@@ -33,9 +35,12 @@ def read_as_written(sheet: Sheet) -> Analysis:
     def bad_mark(row: int, place: int) -> OtdslError:
         return body.bad_cell(row, columns[place], "is not a number of marks", LAYOUT)
 
-    frequencies = list(map(read_frequency, body.keys[keys.frequency]))
-    if None in frequencies:
-        raise body.bad_cell(frequencies.index(None), keys.frequency, "cannot be read as a frequency", LAYOUT)
+    def bad_frequency(row: int, hint: str) -> OtdslError:
+        return body.bad_cell(row, keys.frequency, "cannot be read as a frequency", hint)
+
+    for row, line in enumerate(body.others):
+        if line.rstrip(sheet.separator + " ").count(sheet.separator) >= len(columns):
+            raise body.bad_cell(row, header.width, "starts cells that are under no constraint's name", LAYOUT)
     overts = None
     if keys.overt is not None:
         overts = [overt or form for overt, form in zip(body.keys[keys.overt], body.forms, strict=True)]
@@ -47,13 +52,15 @@ def read_as_written(sheet: Sheet) -> Analysis:
         body.forms,
         overts,
         read_marks(body.others, sheet.separator, len(columns), bad_mark),
-        np.array(frequencies, np.float64),
+        read_frequencies(body.keys[keys.frequency], bad_frequency, decimal_sign="."),
         lambda candidate: body.span(candidate, keys.candidate),
     ).analysis(sheet.path)
 
 
 def _header(sheet: Sheet) -> Header:
-    (row, names), *below = list(islice(sheet.rows(), 2)) or [(0, [])]
+    start = signed_row(sheet) or 0
+    top = islice(((row, cells) for row, cells in sheet.rows() if row >= start), 2)
+    (row, names), *below = list(top) or [(0, [])]
     while names and not names[-1]:
         names.pop()
     keys = Keys(0, 1, 3, overt=2) if names[2:4] == ["Overt", "Frequency"] else Keys(0, 1, 2)

@@ -165,7 +165,10 @@ def _doubtful_rows(body: Body) -> list[int]:
     """Return the few rows that are not plainly candidates."""
     forms, lines = body.forms, body.sheet.lines[body.header.last + 1 :]
     labels = {"", body.header.names[body.header.keys.candidate], *_TOTALS, *_WEIGHTS}
-    return [index for index, form in enumerate(forms) if form in labels or "/**" in lines[index]]
+    doubtful = {index for index, form in enumerate(forms) if form in labels}
+    if "/**" in "".join(lines):
+        doubtful.update(index for index in range(len(forms)) if "/**" in lines[index])
+    return sorted(doubtful)
 
 
 def _candidate_rows(body: Body) -> tuple[list[bool], list[int]]:

@@ -91,11 +91,13 @@ def read_frequency(cell: str) -> float | None:
     return value if math.isfinite(value) else None
 
 
-def read_frequencies(cells: Sequence[str], refuse: Callable[[int, str], OtdslError]) -> Floats:
+def read_frequencies(cells: Sequence[str], refuse: Callable[[int, str], OtdslError], decimal_sign: str = "") -> Floats:
     """Return a column of frequencies. `1.200` and `1,200` are refused unless another cell shows what the sign means."""
     values = {cell: read_frequency(cell) for cell in dict.fromkeys(cells)}
     doubtful = {cell: found[1] for cell in values if (found := _THOUSANDS.fullmatch(cell.strip()))}
     decimal_signs = {found[1] for cell in values.keys() - doubtful if (found := _DECIMAL.fullmatch(cell.strip()))}
+    if not decimal_signs:
+        decimal_signs = {decimal_sign}
     for cell, value in values.items():
         if value is None:
             raise refuse(cells.index(cell), "a frequency is a number of 0 or more, or a blank")

@@ -9,7 +9,7 @@ from pathlib import Path
 from otdsl.analysis import Analysis
 from otdsl.diagnostics import Diagnostic, OtdslError, warning
 from otdsl.files import Sheet, read_content, split_text
-from otdsl.formats.as_written import has_sign, read_as_written
+from otdsl.formats.as_written import read_as_written, signed_row
 from otdsl.formats.header import Header, find_header
 from otdsl.formats.praat_text import Stream, is_praat
 from otdsl.formats.table import read_table
@@ -64,7 +64,7 @@ def with_options(
 
 def _read_sheets(sheets: list[Sheet], *, as_written: bool) -> Analysis:
     """Read the first sheet that has a header. If none has, the longest tells what is wrong."""
-    if as_written or has_sign(sheets[0]):
+    if as_written or signed_row(sheets[0]) is not None:
         return read_as_written(sheets[0])
     headers = [(sheet, find_header(sheet)) for sheet in sheets]
     tables = [(sheet, header) for sheet, header in headers if isinstance(header, Header)]

@@ -66,3 +66,10 @@ def test_an_old_export_is_not_changed_in_silence_and_opens_whole(
     assert cli("compile", path, "--as-written", "-o", tmp_path / "new.csv").status == 0
     read = facts(tmp_path / "new.csv")
     assert (read["offsets"], read["marks"][0], read["data"][0][1]) == (offsets, first_marks, count)
+
+
+def test_an_edited_export_keeps_its_signs_and_is_still_checked(save, refusal):
+    header = "Invented data\nInput (as written),Output,Frequency,A\n"
+    assert load_analysis(save(header + "i,a,1,-1\n")).tableaux.marks.tolist() == [[-1]]
+    assert "it could be 1200" in refusal(save(header + 'i,a,"1,200",-1\n'))
+    assert "under no constraint's name" in refusal(save(header + "i,a,1,-1,1\n"))
