@@ -12,6 +12,7 @@ from otdsl.api.typology import typology
 from otdsl.diagnostics import OtdslError
 from otdsl.engines.enumeration.constraints.evaluators import TupleEvaluator
 from otdsl.engines.enumeration.gen import pipeline
+from otdsl.engines.enumeration.plan import Plan
 from otdsl.engines.protocol import Budget
 from otdsl.formats.spreadsheet import write_csv
 from otdsl.grammar.models import Ranking
@@ -55,7 +56,7 @@ expect /pat/ -> [pa.ta]"""
 
 @pytest.mark.parametrize("inserted", ["a", "a i", "t a", "p t a i"])
 def test_insertion_that_costs_nothing_is_refused_with_its_cause(monkeypatch, inserted):
-    made = recorded(monkeypatch, derivations, "candidates_of")
+    made = recorded(monkeypatch, Plan, "generate")
     found = serial_refusal(codas(inserted))
     assert found.code == "endless" and "DEP" in found.hint
     assert sum(candidates.size for candidates in made) < 50_000
@@ -81,7 +82,7 @@ def test_tied_branches_that_meet_are_followed_once():
 
 
 def test_a_cycle_among_very_many_branches_is_refused_when_it_is_met(monkeypatch):
-    made = recorded(monkeypatch, derivations, "candidates_of")
+    made = recorded(monkeypatch, Plan, "generate")
     assert serial_refusal(devoicing(24, ANY + "rank WORD")).code == "cycle"
     assert sum(candidates.size for candidates in made) < 100_000
 
@@ -176,3 +177,14 @@ def test_a_word_document_of_many_parts_has_every_candidate(cli, tmp_path):
     assert cli("eval", path, "--all", "-o", tmp_path / "all.docx").status == 0
     tables = docx.Document(tmp_path / "all.docx").tables
     assert len({row.cells[1].text for table in tables for row in table.rows[1:]}) == 2**6
+
+
+def test_a_wrong_expectation_under_a_wide_stratum_fails(cli, tmp_path):
+    names = [f"C{c}" for c in range(40)]
+    marks = (np.random.default_rng(0).random((60, 40)) < 0.18).astype(int)
+    rows = [f"| o{n} | {' | '.join(map(str, row))} |" for n, row in enumerate(marks)]
+    lines = [f"constraint {name}: by hand" for name in names]
+    lines += ['tableau "i" {', f"| | {' | '.join(names)} |", *rows, "}"]
+    (path := tmp_path / "wide.ot").write_text("\n".join([*lines, "rank " + " ~ ".join(names), 'expect "i" -> "o1"']))
+    ended = cli("test", path)
+    assert ended.status == 1 and "FAILED" in ended.out

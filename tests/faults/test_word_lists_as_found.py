@@ -7,8 +7,10 @@ import pytest
 
 import otdsl
 from otdsl.diagnostics import OtdslError
+from otdsl.engines.choice import engine_for
+from otdsl.engines.enumeration.cache import CandidateCache
 from otdsl.engines.protocol import Budget
-from otdsl.learn.ranking.edcd_learner import Memory
+from tests.gen.support import compiled
 
 DIGRAPH = """alphabet { n g ng o }
 constraint SEG: mark every segment
@@ -66,10 +68,11 @@ def test_every_string_has_a_label_of_its_own_that_reads_back(option):
 
 
 def test_the_editor_remembers_an_input_by_its_segments():
-    memory = Memory()
+    cache = CandidateCache()
     for form, marks in (("o n g o", [4, 0]), ("ongo", [3, 1])):
-        grammar = otdsl.loads(f"{DIGRAPH}predict /{form}/").compiled.grammar
-        assert memory.tableaux(grammar, Budget())[1].tolist() == [marks]
+        grammar = compiled(f"{DIGRAPH}predict /{form}/").run.grammar
+        made = engine_for(grammar, Budget(), cache).candidates(grammar.inputs)
+        assert made.tableaux.marks.tolist() == [marks]
 
 
 def test_a_saved_clone_keeps_roots_that_look_alike_apart(listed, tmp_path):
