@@ -17,7 +17,7 @@ from typing import Any
 from benchmarks.inputs import GRAMMARS, bundled, devoiced
 from benchmarks.measure import ENVIRONMENT, agree, timed
 from benchmarks.report import Bound, Finding, Jobs
-from otdsl.editor.packages import COMMAND
+from otdsl.editor.installers.packages import COMMAND
 
 EDITS = 7
 PATIENCE = 120  # seconds, after which a server that has not given the right answers is stopped

@@ -46,7 +46,7 @@ def _first_winners(ranking: Ranking, tableaux: Tableaux) -> Indices:
 
 
 def dutch() -> Analysis:
-    return load_analysis(GRAMMARS / "dutch_truncation.ot")._replace(learning=None)
+    return replace(load_analysis(GRAMMARS / "dutch_truncation.ot"), learning=None)
 
 
 def stress(hidden: bool = False) -> Analysis:

@@ -12,7 +12,7 @@ from benchmarks import inputs
 from benchmarks import praat_peer as praat
 from benchmarks.measure import OTDSL, Ran, Skipped, agree, run, timed, within
 from benchmarks.report import Bound, Finding, Growth, Jobs, Race
-from otdsl.api.learn import learn
+from otdsl.api.learning.learn import learn
 from otdsl.arrays import Floats
 from otdsl.grammar.models import Framework, Values
 from otdsl.learn.jobs.running import cores
@@ -26,7 +26,7 @@ Source = Callable[[], Analysis]
 
 def _fresh(analysis: Analysis) -> Analysis:
     """Return a copy for which nothing has been prepared."""
-    return analysis._replace(tableaux=replace(analysis.tableaux), observations=replace(analysis.observations))
+    return replace(analysis, tableaux=replace(analysis.tableaux), observations=replace(analysis.observations))
 
 
 def _name(analysis: Analysis) -> str:

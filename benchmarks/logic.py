@@ -11,7 +11,7 @@ from benchmarks import inputs, plain
 from benchmarks.inputs import CORPUS
 from benchmarks.measure import OTDSL, Ran, agree, run, timed, within
 from benchmarks.report import Finding, Jobs, Race
-from otdsl.api.learn import learn
+from otdsl.api.learning.learn import learn
 from otdsl.api.load import load_analysis
 from otdsl.grammar.models import Ranking
 from otdsl.learn.maxent.blas import one_thread

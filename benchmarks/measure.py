@@ -12,7 +12,7 @@ T = TypeVar("T")
 OTDSL = (sys.executable, "-m", "otdsl")
 # Commands run as after an installation, with their bytecode cached.
 ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
-MOST_REPEATS = 50
+MAX_REPEATS = 50
 # A child's peak memory starts from its parent's, so a small process stands between.
 _STARTER = """
 import os, sys, time
@@ -53,7 +53,7 @@ class Ran(NamedTuple):
 def timed(work: Callable[[], T], seconds: float = 1, clock: Callable[[], float] = time.process_time) -> tuple[T, float]:
     """Repeat some work until the seconds are spent. Return its answer and its least time."""
     times: list[float] = []
-    while not times or (sum(times) < seconds and len(times) < MOST_REPEATS):
+    while not times or (sum(times) < seconds and len(times) < MAX_REPEATS):
         start = clock()
         answer = work()
         times.append(clock() - start)

@@ -1,13 +1,14 @@
 """Real Praat on an analysis of ours: its learners, and the outputs of the grammars that they find."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.measure import Ran, Skipped, run
 from otdsl.arrays import Floats
-from otdsl.formats.praat_out import write_praat
+from otdsl.formats.praat.writer import write_praat
 from otdsl.grammar.models import Values
 from otdsl.run.analysis import Analysis
 
@@ -35,7 +36,7 @@ def run_script(script: str, folder: Path = Path(), seconds: float = 0) -> Ran:
 
 def opening(analysis: Analysis, model: Values, folder: Path = Path()) -> str:
     """Write Praat's files, and return the lines that read them as `grammar` and `data`."""
-    files = write_praat(analysis._replace(model=model))
+    files = write_praat(replace(analysis, model=model))
     (folder / "job.OTGrammar").write_text(files.grammar, encoding="utf-8")
     (folder / "job.PairDistribution").write_text(files.data or "", encoding="utf-8")
     return 'data = Read from file: "job.PairDistribution"\ngrammar = Read from file: "job.OTGrammar"\n'

@@ -89,5 +89,5 @@ def grown(array: Array, rows: int) -> Array:
 
 def only_where(flags: Array | np.bool_, values: Array | np.integer[Any]) -> Array:
     """Return the values where the flags are true, and 0 elsewhere. This is several times quicker than `np.where`."""
-    product: Array = values * flags
+    product: Array = np.multiply(values, flags)
     return product

@@ -1,5 +1,6 @@
 """The base of the frozen records of which a grammar is made."""
 
+import weakref
 from dataclasses import dataclass, field, fields
 from functools import cache, cached_property
 from typing import dataclass_transform
@@ -30,14 +31,24 @@ class Record:
         if type(other) is not type(self):
             return NotImplemented
         assert isinstance(other, Record)
-        return self is other or self._values() == other._values()
+        if self is other or self._twin() is other:
+            return True
+        if self._values() != other._values():
+            return False
+        # A part that is shared, as in a chain of conjunctions, would be compared once for each path to it.
+        self.__dict__["_twin"] = weakref.ref(other)
+        return True
+
+    def _twin(self) -> "Record | None":
+        """Return the record that this one was last found to equal."""
+        return None
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(map(repr, self._values()))})"
 
     def __getstate__(self) -> dict[str, object]:
         # The hash of a text differs from one process to the next.
-        return {name: value for name, value in self.__dict__.items() if name != "_hash"}
+        return {name: value for name, value in self.__dict__.items() if name not in ("_hash", "_twin")}
 
 
 @cache

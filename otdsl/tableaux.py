@@ -1,4 +1,4 @@
-"""The waist: flat arrays that every learner, model and exporter reads, whether compiled or imported."""
+"""Flat arrays that every learner, model and exporter reads, whether compiled or imported."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -15,6 +15,8 @@ Kind = Literal["markedness", "faithfulness"]
 
 
 class Constraint(NamedTuple):
+    """The heading of a column of marks."""
+
     name: str
     kind: Kind = "markedness"
     alias: str | None = None  # the `aka` name, or a table's short name
@@ -93,18 +95,10 @@ class Tableaux:
     def first_with_input(self) -> Indices:
         """For each tableau, the first that has the same input."""
         first: dict[str, int] = {}
-        return np.array([first.setdefault(label, tableau) for tableau, label in enumerate(self.inputs)], np.int64)
+        return np.array([first.setdefault(label, tableau) for tableau, label in enumerate(self.inputs)], np.intp)
 
     def rows(self, tableau: int) -> slice:
         return slice(int(self.offsets[tableau]), int(self.offsets[tableau + 1]))
-
-    def sounding_like(self, candidates: Indices) -> tuple[Indices, Indices]:
-        """Return, as offsets and members, the candidates that share an overt form with each of these."""
-        order = np.argsort(self.overt, kind="stable")
-        bounds = offsets_of(np.bincount(self.overt, minlength=len(self.overt)))
-        forms = self.overt[candidates]
-        sizes = bounds[forms + 1] - bounds[forms]
-        return offsets_of(sizes), order[ranges(bounds[forms], sizes)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,6 +146,15 @@ class Observations:
         return np.bincount(forms, self.counts, len(tableaux.overt)).astype(np.float64)[tableaux.overt]
 
 
+def sounding_like(overt: Indices, candidates: Indices) -> tuple[Indices, Indices]:
+    """Return, as offsets and members, the candidates that share an overt form with each of these."""
+    order = np.argsort(overt, kind="stable")
+    bounds = offsets_of(np.bincount(overt, minlength=len(overt)))
+    forms = overt[candidates]
+    sizes = bounds[forms + 1] - bounds[forms]
+    return offsets_of(sizes), order[ranges(bounds[forms], sizes)]
+
+
 def observe(tableaux: Tableaux, candidates: Indices, counts: Floats) -> Observations:
     """Return data that say: the overt form of each of these candidates was heard so many times."""
-    return Observations(tableaux.owner[candidates], counts, *tableaux.sounding_like(candidates))
+    return Observations(tableaux.owner[candidates], counts, *sounding_like(tableaux.overt, candidates))

@@ -51,9 +51,14 @@ def grammars():
 
 @pytest.fixture(scope="session")
 def corpus():
-    if not os.environ.get("OTDSL_CORPUS"):
-        pytest.skip("OTDSL_CORPUS is not set")
-    return Path(os.environ["OTDSL_CORPUS"]).resolve()
+    """Other people's data, which cannot be shipped. With OTDSL_REQUIRE_PROGRAMS, only OTDSL_CORPUS=none skips them."""
+    folder = os.environ.get("OTDSL_CORPUS")
+    if not folder and os.environ.get("OTDSL_REQUIRE_PROGRAMS"):
+        pytest.fail("OTDSL_CORPUS is not set: name the folder, or set it to `none`")
+    if folder in (None, "", "none"):
+        pytest.skip("there is no corpus")
+    assert Path(folder).is_dir(), f"{folder} is not a folder"
+    return Path(folder).resolve()
 
 
 @pytest.fixture(scope="session")

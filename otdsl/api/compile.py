@@ -7,15 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 from otdsl.api.result import Result
 from otdsl.diagnostics import Diagnostic
+from otdsl.files.saving import check_place, is_stream, write_files
 from otdsl.run.analysis import Analysis
-from otdsl.saving import check_place, is_stream, write_files
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
 
 
 @dataclass(repr=False, eq=False)
-class Compiled(Result):
+class CompileResult(Result):
+    """The summary of an analysis, or its export."""
+
     analysis: Analysis
     diagnostics: tuple[Diagnostic, ...] = ()
     text: str | None = None  # the export, where one was asked for and no file was named
@@ -23,7 +25,7 @@ class Compiled(Result):
 
     def json_text(self) -> str:
         """The same as `to_json`, as text: much the quicker where there are many candidates."""
-        from otdsl.formats.json_out import write_json
+        from otdsl.formats.json_writer import write_json
 
         diagnostics = [diagnostic.to_json() for diagnostic in self.diagnostics]
         return write_json(self.analysis, written=list(map(str, self.written)), diagnostics=diagnostics)
@@ -52,14 +54,14 @@ class Compiled(Result):
 
 def compile(
     analysis: Analysis, *, output: str | Path | None = None, to: str | None = None, force: bool = False
-) -> Compiled:
+) -> CompileResult:
     """Summarise an analysis, or export it as `otsoft`, `praat`, `csv`, `json` or `ot`.
 
     Without `to`, the suffix of `output` tells the format. Without `output`, the export is the result's `text`.
     `force` replaces a file that otdsl did not write, or that has been edited since.
     """
     if output is None and to is None:
-        return Compiled(analysis, analysis.warnings)
+        return CompileResult(analysis, analysis.warnings)
     from otdsl.formats.export import choose_format, export
 
     path = None if output is None else Path(output)
@@ -69,9 +71,9 @@ def compile(
     exported = export(analysis, to, None if path is None or is_stream(path) else path)
     diagnostics = (*analysis.warnings, *exported.warnings(to))
     if path is None:
-        return Compiled(analysis, diagnostics, exported.text)
+        return CompileResult(analysis, diagnostics, exported.text)
     files = exported.files or {path: exported.text}
     # `-o study --to praat` names study.OTGrammar.
     named = path if path in files else next(iter(files))
     write_files(files, inputs=analysis.files, force=force, unnamed=files.keys() - {named})
-    return Compiled(analysis, diagnostics, written=tuple(files))
+    return CompileResult(analysis, diagnostics, written=tuple(files))

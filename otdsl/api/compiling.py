@@ -1,13 +1,14 @@
 """From the text of a grammar to its analysis: the compiler, then an engine, then the lints."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from otdsl.compiler.check import Checked, check
-from otdsl.compiler.sources import Reader
+from otdsl.compiler.sources import FileReader
 from otdsl.diagnostics import Diagnostic, OtdslError, Source
 from otdsl.engines.choice import engine_for
 from otdsl.engines.protocol import Budget
-from otdsl.files import read_text
+from otdsl.files.reading import read_text
 from otdsl.grammar.data import Data, TypedTableau
 from otdsl.problems import Problems
 from otdsl.run.analysis import Analysis
@@ -16,7 +17,7 @@ from otdsl.run.tabulate import tabulate
 from otdsl.syntax.statements import Effect, has_effect, unread_has_effect
 
 
-def check_source(source: Source, problems: Problems, read: Reader = read_text) -> Checked | None:
+def check_source(source: Source, problems: Problems, read: FileReader = read_text) -> Checked | None:
     """Note every problem that shows without a candidate being made: the compiler's, the learner's and the engine's."""
     checked = check(source, problems, read)
     if checked is None:
@@ -44,7 +45,7 @@ def compile_source(source: Source, budget: Budget) -> Analysis:
     assert checked
     analysis = tabulate(checked.grammar, budget)
     lint(analysis, problems)
-    return analysis._replace(warnings=problems.diagnostics)
+    return replace(analysis, warnings=problems.diagnostics)
 
 
 def unreachable_outputs(checked: Checked, problems: Problems, budget: Budget) -> list[Diagnostic]:

@@ -7,7 +7,7 @@ from otdsl.diagnostics import error
 from otdsl.run.analysis import Analysis
 
 # The learners square sums of counts, and divide by them.
-MOST_TOKENS, FEWEST_TOKENS = 1e100, 1e-100
+MAX_TOKENS, FEWEST_TOKENS = 1e100, 1e-100
 
 
 def load_analysis(
@@ -43,8 +43,8 @@ def usable(analysis: Analysis) -> Analysis:
     if not len(data):
         return analysis
     largest = int(data.counts.argmax())
-    if data.counts[largest] > MOST_TOKENS:
-        message = f"a count may be at most {MOST_TOKENS:g}"
+    if data.counts[largest] > MAX_TOKENS:
+        message = f"a count may be at most {MAX_TOKENS:g}"
         raise error("bad-count", message, data.span(largest), "divide all the counts by the same number")
     if data.counts[largest] < FEWEST_TOKENS:
         message = f"all the counts are below {FEWEST_TOKENS:g}"

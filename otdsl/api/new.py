@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from otdsl.diagnostics import closest, error
-from otdsl.files import read_text
-from otdsl.saving import write_files
+from otdsl.files.reading import read_text
+from otdsl.files.saving import write_files
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel has the grammars inside the package, and a checkout has them beside it.

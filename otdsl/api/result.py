@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 
 class Result(ABC):
+    """What a command found. It can be printed, shown in a notebook, or turned into JSON or a table."""
+
     diagnostics: tuple[Diagnostic, ...] = ()  # warnings
 
     @property

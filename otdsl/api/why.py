@@ -4,12 +4,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from rich.console import Group, RenderableType
-from rich.text import Text
+from rich.console import RenderableType
 
-from otdsl.api.inputs import select_input
-from otdsl.api.outputs import select_output
 from otdsl.api.result import Result
+from otdsl.api.selection import select_input, select_output
 from otdsl.compiler.data.queries import read_output
 from otdsl.diagnostics import Diagnostic, error
 from otdsl.engines.protocol import CandidateSet, Locus
@@ -17,8 +15,8 @@ from otdsl.grammar.data import Output
 from otdsl.grammar.models import Values
 from otdsl.logic.arguments.bounding_rivals import Bounding, bounding_rivals
 from otdsl.logic.bounding import contenders
-from otdsl.render.backends.terminal import TerminalTableau
 from otdsl.render.numbers import chance, figure
+from otdsl.render.results.why import why_screen
 from otdsl.render.tableau.builder import TableauBuilder
 from otdsl.render.tableau.layout import Layout
 from otdsl.render.tableau.row_selection import by_merit
@@ -33,6 +31,8 @@ from otdsl.wording import bracketed_forms
 
 @dataclass(repr=False)
 class Explanation(Result):
+    """What becomes of one form, and why."""
+
     input: str
     output: str
     verdict: str  # "wins", "loses", "not generated", or "candidate" where the file states no grammar
@@ -48,21 +48,19 @@ class Explanation(Result):
         return [{"candidate": form, "constraint": name, **locus._asdict()} for form, name, locus in self.places]
 
     def content(self) -> dict[str, Any]:
-        keys = ("input", "output", "verdict", "rival", "deciding", "bounded_by")
-        return {key: getattr(self, key) for key in keys} | {"text": " ".join(self.sentences), "marks": self.records()}
+        return {
+            "input": self.input,
+            "output": self.output,
+            "verdict": self.verdict,
+            "rival": self.rival,
+            "deciding": self.deciding,
+            "bounded_by": self.bounded_by,
+            "text": " ".join(self.sentences),
+            "marks": self.records(),
+        }
 
     def __rich__(self) -> RenderableType:
-        parts: list[RenderableType] = [Text(self.sentences[0], "bold"), *map(Text, self.sentences[1:])]
-        parts += ["", TerminalTableau(self.layout)] if self.layout else []
-        lines: dict[str, dict[str, list[str]]] = {}
-        for form, name, locus in self.places:
-            lines.setdefault(form, {}).setdefault(name, []).append(locus.text + f" ×{locus.marks}" * (locus.marks > 1))
-        for form, by_name in lines.items():
-            parts += ["", Text(f"The marks of [{form}]", "bold")]
-            width = max(map(len, by_name))
-            for name, texts in by_name.items():
-                parts.append(Text(f"  {name:{width}}  {'  '.join(texts)}", "bold" if name in self.deciding else ""))
-        return Group(*parts)
+        return why_screen(self.sentences, self.layout, self.places, self.deciding)
 
 
 def why(analysis: Analysis, input: str, output: str) -> Explanation:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from otdsl.api.result import Result
 
 _READING = "Reading the file"
-File = Annotated[
+FileArgument = Annotated[
     Path,
     typer.Argument(metavar="FILE", callback=one_file, help="An .ot file, or a table of tableaux.", show_default=False),
 ]
@@ -33,7 +33,7 @@ Faithfulness = Annotated[
     ),
 ]
 Apriori = Annotated[Path | None, typer.Option(help="An OTSoft file of a priori rankings.", rich_help_panel=_READING)]
-Data = Annotated[
+DataOption = Annotated[
     Path | None, typer.Option(help="A Praat PairDistribution, Distributions or Strings.", rich_help_panel=_READING)
 ]
 

@@ -6,12 +6,22 @@ from typing import Annotated
 
 import typer
 
-from otdsl.cli.common import Apriori, Data, Faithfulness, File, Force, Json, MaxCandidates, finish, output_option
+from otdsl.cli.common import (
+    Apriori,
+    DataOption,
+    Faithfulness,
+    FileArgument,
+    Force,
+    Json,
+    MaxCandidates,
+    finish,
+    output_option,
+)
 from otdsl.diagnostics import error
 
 
 def command(
-    file: File,
+    file: FileArgument,
     output: Annotated[
         Path | None,
         output_option("Export to this file: .txt, .OTGrammar, .csv, .json or .ot."),
@@ -27,7 +37,7 @@ def command(
     max_candidates: MaxCandidates = None,
     faithfulness: Faithfulness = None,
     apriori: Apriori = None,
-    data: Data = None,
+    data: DataOption = None,
     as_written: Annotated[
         bool,
         typer.Option(
@@ -40,10 +50,10 @@ def command(
     """Check a file, and summarise its constraints and candidates or export them."""
     from otdsl.api.compile import compile
     from otdsl.api.load import load_analysis, usable
+    from otdsl.files.saving import is_stream
+    from otdsl.formats.imported import DataAlone
     from otdsl.formats.read import read_tables
-    from otdsl.formats.typed import DataAlone
     from otdsl.render.results.diagnostics import print_diagnostics
-    from otdsl.saving import is_stream
 
     output = None if output == Path("-") else output
     if output or to:

@@ -19,6 +19,6 @@ def command(
     force: Force = False,
 ) -> None:
     """Set up an editor for .ot files. None of your own settings is changed."""
-    from otdsl.editor.install import set_up
+    from otdsl.editor.installers.install import set_up
 
     print(set_up(name, output, force=force))

@@ -6,14 +6,24 @@ from typing import Annotated
 
 import typer
 
-from otdsl.cli.common import Apriori, Data, Faithfulness, File, Force, Json, MaxCandidates, finish, output_option
+from otdsl.cli.common import (
+    Apriori,
+    DataOption,
+    Faithfulness,
+    FileArgument,
+    Force,
+    Json,
+    MaxCandidates,
+    finish,
+    output_option,
+)
 from otdsl.diagnostics import error
 
 _PAPER, _NOISE = "For a paper", "For Stochastic OT and Noisy HG"
 
 
 def command(
-    file: File,
+    file: FileArgument,
     input: Annotated[
         str | None,
         typer.Argument(metavar="[INPUT]", help="One input, which need not be in the file.", show_default=False),
@@ -49,14 +59,14 @@ def command(
     max_candidates: MaxCandidates = None,
     faithfulness: Faithfulness = None,
     apriori: Apriori = None,
-    data: Data = None,
+    data: DataOption = None,
 ) -> None:
     """Show tableaux and predictions under the file's ranking or weights, or set them for a paper."""
-    from otdsl.api.eval import evaluate
+    from otdsl.api.eval.evaluate import evaluate
     from otdsl.api.load import load_analysis
+    from otdsl.files.saving import is_stream
     from otdsl.render.backends.paper import choose_format
     from otdsl.render.results.diagnostics import print_diagnostics
-    from otdsl.saving import is_stream
 
     output = None if output == Path("-") else output
     to = choose_format(to, output) if output or to else None

@@ -6,7 +6,17 @@ from typing import Annotated
 
 import typer
 
-from otdsl.cli.common import Apriori, Data, Faithfulness, File, Force, Json, MaxCandidates, finish, output_option
+from otdsl.cli.common import (
+    Apriori,
+    DataOption,
+    Faithfulness,
+    FileArgument,
+    Force,
+    Json,
+    MaxCandidates,
+    finish,
+    output_option,
+)
 from otdsl.diagnostics import error
 from otdsl.syntax.shell import shell_word
 
@@ -14,7 +24,7 @@ _ARGUMENTS = "Ranking arguments"
 
 
 def command(
-    file: File,
+    file: FileArgument,
     input: Annotated[
         str | None, typer.Argument(metavar="[INPUT]", help="An input, with an OUTPUT.", show_default=False)
     ] = None,
@@ -58,7 +68,7 @@ def command(
     max_candidates: MaxCandidates = None,
     faithfulness: Faithfulness = None,
     apriori: Apriori = None,
-    data: Data = None,
+    data: DataOption = None,
 ) -> None:
     """Show which rankings the data make necessary, with proofs; or why an output loses."""
     from otdsl.api.load import load_analysis
@@ -76,7 +86,7 @@ def command(
         finish(why(analysis, input, output), as_json)
         return
     from otdsl.api.explain import explain, output_format
-    from otdsl.saving import check_writable
+    from otdsl.files.saving import check_writable
 
     for path in paths or ():
         check_writable(path, analysis.files, force=force)

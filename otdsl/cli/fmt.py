@@ -40,13 +40,13 @@ def command(
 
 def _tidy(file: Path, to_ascii: bool | None, dry: bool, diff: bool) -> bool:
     from otdsl.diagnostics import Source
-    from otdsl.files import read_bytes, read_text
-    from otdsl.saving import write_file
+    from otdsl.files.reading import read_bytes, read_text
+    from otdsl.files.saving import write_file
     from otdsl.syntax.formatter import format_source
 
     source = Source(str(file), before := read_text(file))
     if to_ascii is not None:
-        from otdsl.editor.respelling import respell
+        from otdsl.editor.features.respelling import respell
 
         source = Source(str(file), respell(source, to_ascii))
     if (after := format_source(source)) == before:

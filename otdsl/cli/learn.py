@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from otdsl.cli.common import Apriori, Data, Faithfulness, File, Force, Json, MaxCandidates, finish
+from otdsl.cli.common import Apriori, DataOption, Faithfulness, FileArgument, Force, Json, MaxCandidates, finish
 from otdsl.diagnostics import error
 
 _FILES, _WORK = "Files to write", "Sharing out the runs"
@@ -41,7 +41,7 @@ def _output(help: str, metavar: str) -> object:
 
 
 def command(
-    file: File,
+    file: FileArgument,
     learner: Annotated[
         str | None,
         typer.Option(
@@ -74,14 +74,14 @@ def command(
     max_candidates: MaxCandidates = None,
     faithfulness: Faithfulness = None,
     apriori: Apriori = None,
-    data: Data = None,
+    data: DataOption = None,
 ) -> None:
     """Learn a ranking or weights from the data."""
-    from otdsl.api.learn import carry_out, plan_learning
-    from otdsl.api.learned import refuse_several
+    from otdsl.api.learning.learn import carry_out, plan_learning
+    from otdsl.api.learning.result import refuse_several
     from otdsl.api.load import load_analysis
+    from otdsl.files.saving import STANDARD_OUTPUT, check_writable
     from otdsl.render.results.diagnostics import print_diagnostics
-    from otdsl.saving import STANDARD_OUTPUT, check_writable
 
     analysis = load_analysis(file, max_candidates=max_candidates, faithfulness=faithfulness, apriori=apriori, data=data)
     plan = plan_learning(analysis, learner, settings or (), runs, seed)

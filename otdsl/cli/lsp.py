@@ -10,7 +10,7 @@ def command(
     stdio: Annotated[bool, typer.Option("--stdio", hidden=True, help="Some editors pass this unasked.")] = True,
 ) -> None:
     """Run the language server. An editor starts this for you: see `otdsl editor`."""
-    from otdsl.editor.server import serve
+    from otdsl.editor.server.handlers import serve
 
     if sys.stdin.isatty():
         print("This waits for an editor to talk to it; `otdsl editor` sets one up. Ctrl-C stops it.", file=sys.stderr)

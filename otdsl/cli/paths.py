@@ -35,7 +35,7 @@ def grammars_in(paths: Iterable[Path]) -> list[Path]:
         if not os.path.isdir(path):
             files.append(path)
             continue
-        from otdsl.editor.navigation import grammar_files
+        from otdsl.editor.features.navigation import grammar_files
 
         inside = list(grammar_files([path], sys.maxsize))
         if not inside:

@@ -20,7 +20,8 @@ def command(
 ) -> None:
     """Run the `expect` lines."""
     from otdsl.api.load import load_analysis
-    from otdsl.api.test import Tested, check_expectations
+    from otdsl.api.test import TestResult
+    from otdsl.run.testing import check_expectations
 
     checked, errors = [], list[Diagnostic]()
     for file in grammars_in(files):
@@ -31,7 +32,7 @@ def command(
     if not checked:
         raise OtdslError(*errors)
     try:
-        finish(Tested(checked, errors), as_json)
+        finish(TestResult(checked, errors), as_json)
     finally:
         if errors:
             raise typer.Exit(2)

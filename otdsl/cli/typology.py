@@ -6,7 +6,17 @@ from typing import Annotated
 
 import typer
 
-from otdsl.cli.common import Apriori, Data, Faithfulness, File, Force, Json, MaxCandidates, finish, output_option
+from otdsl.cli.common import (
+    Apriori,
+    DataOption,
+    Faithfulness,
+    FileArgument,
+    Force,
+    Json,
+    MaxCandidates,
+    finish,
+    output_option,
+)
 
 
 def _count(found: int) -> None:
@@ -15,7 +25,7 @@ def _count(found: int) -> None:
 
 
 def command(
-    file: File,
+    file: FileArgument,
     model: Annotated[str, typer.Option(metavar="ot|hg", help="hg adds the languages that only weights give.")] = "ot",
     collapse: Annotated[bool, typer.Option("--collapse", help="Count languages that sound alike as one.")] = False,
     max_languages: Annotated[
@@ -30,13 +40,13 @@ def command(
     max_candidates: MaxCandidates = None,
     faithfulness: Faithfulness = None,
     apriori: Apriori = None,
-    data: Data = None,
+    data: DataOption = None,
 ) -> None:
     """List every language that the constraints can give, with its rankings and the universals."""
     from otdsl.api.load import load_analysis
     from otdsl.api.typology import output_format, typology
+    from otdsl.files.saving import STANDARD_OUTPUT, check_writable, is_stream
     from otdsl.render.results.diagnostics import print_diagnostics
-    from otdsl.saving import STANDARD_OUTPUT, check_writable, is_stream
 
     analysis = load_analysis(file, max_candidates=max_candidates, faithfulness=faithfulness, apriori=apriori, data=data)
     if output == STANDARD_OUTPUT and as_json:

@@ -6,18 +6,19 @@ from typing import NamedTuple
 
 from otdsl.compiler.alphabets.inventory import build_alphabet
 from otdsl.compiler.con import Con
-from otdsl.compiler.data.lexicon import LexiconReader
+from otdsl.compiler.constraint_names import Names
 from otdsl.compiler.data.lines import LineReader
 from otdsl.compiler.data.namesakes import check_morphemes
 from otdsl.compiler.data.typed_tableaux import read_tableau
 from otdsl.compiler.descriptions.builtins import WORDS, require
 from otdsl.compiler.descriptions.describer import Describer
 from otdsl.compiler.gen import GenCompiler, all_steps, has_moras
-from otdsl.compiler.models import Names, fixed_rankings, stated_model
+from otdsl.compiler.lexicon.reader import LexiconReader
+from otdsl.compiler.models import fixed_rankings, stated_model
 from otdsl.compiler.scope import Context, Scope
-from otdsl.compiler.sources import Program, Reader, gather, last_of
+from otdsl.compiler.sources import FileReader, Program, gather, last_of
 from otdsl.diagnostics import OtdslError, Source, Span, error, unknown
-from otdsl.files import read_text
+from otdsl.files.reading import read_text
 from otdsl.forms.alphabet import Alphabet, fold
 from otdsl.forms.reading import ACCENTS, Notation
 from otdsl.forms.structure import HIDEABLE
@@ -40,7 +41,7 @@ class Checked(NamedTuple):
     scope: Scope
 
 
-def check(source: Source, problems: Problems, read: Reader = read_text) -> Checked | None:
+def check(source: Source, problems: Problems, read: FileReader = read_text) -> Checked | None:
     """Note every problem. Return as much of the grammar as could be built, which must not run if any was an error."""
     program = gather(source, problems, read)
     for allow in program.of(tree.Allow):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Generic, NamedTuple, TypeVar
 
-from otdsl.compiler.data.lexicon import LexiconReader
+from otdsl.compiler.lexicon.reader import LexiconReader
 from otdsl.compiler.sources import Program, in_library, library_file, library_names
 from otdsl.diagnostics import OtdslError, Span, error
 from otdsl.grammar.formulas import Selection, Variable

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from otdsl.diagnostics import OtdslError, Source, Span, error, unknown
-from otdsl.files import read_text
+from otdsl.files.reading import read_text
 from otdsl.problems import Problems
 from otdsl.syntax import tree
 from otdsl.syntax.parser import MAX_NESTING, parse
@@ -15,7 +15,7 @@ from otdsl.syntax.statements import Effect, has_effect
 from otdsl.syntax.words import beside
 
 LIBRARY = Path(__file__).parent.parent / "library"
-Reader = Callable[[Path, Span | None], str]
+FileReader = Callable[[Path, Span | None], str]
 S = TypeVar("S")
 
 
@@ -50,7 +50,7 @@ class Program(NamedTuple):
         return sorted(self.imported, key=lambda statement: not in_library(statement.span))
 
 
-def gather(source: Source, problems: Problems, read: Reader = read_text) -> Program:
+def gather(source: Source, problems: Problems, read: FileReader = read_text) -> Program:
     gathering = _Gathering(problems, read)
     main = parse(source)
     gathering.visit(library_file("prelude"), [], extending=False)
@@ -64,7 +64,7 @@ def _is_definition(statement: tree.Statement) -> bool:
 
 
 class _Gathering:
-    def __init__(self, problems: Problems, read: Reader) -> None:
+    def __init__(self, problems: Problems, read: FileReader) -> None:
         self.problems, self.read = problems, read
         self.statements: list[tree.Statement] = []
         self.imported: list[tree.Statement] = []

@@ -30,7 +30,7 @@ from otdsl.syntax.statements import Effect, has_effect, unread_has_effect
 CANDIDATES = 500_000
 FAILED = "failed-expect"
 TOO_MANY = "too-many-candidates"
-Line = tree.Datum | tree.Expect | tree.Predict | tree.Tableau
+InputLine = tree.Datum | tree.Expect | tree.Predict | tree.Tableau
 
 
 class EvaluationCache:
@@ -114,7 +114,7 @@ class Evaluation:
         unjudged = grammar.only(
             grammar.inputs, [line for line in grammar.expectations if key(line) not in memory.faults]
         )
-        found = verdicts(analysis._replace(run=analysis.run._replace(grammar=unjudged)))
+        found = verdicts(replace(analysis, run=analysis.run._replace(grammar=unjudged)))
         if analysis.model is None:
             return
         faults = memory.faults | {key(verdict.line): verdict.fault for verdict in found}
@@ -142,7 +142,7 @@ class Evaluation:
         inputs = self.analysis.run.grammar.inputs
         return {key: number for number, each in enumerate(inputs) for key in (each.label, each.span)}
 
-    def tableau(self, line: Line) -> int | None:
+    def tableau(self, line: InputLine) -> int | None:
         """Return the number of a line's input, if it was evaluated."""
         if not (self.analysis and (grammar := self.snapshot.grammar)):
             return None
@@ -156,12 +156,12 @@ class Evaluation:
         return None
 
 
-def line_span(line: Line) -> Span:
+def line_span(line: InputLine) -> Span:
     """Return the text that stands for a line. Of a whole tableau that is its title."""
     return line.title.span if isinstance(line, tree.Tableau) else line.span
 
 
-def lines_of(file: tree.File) -> Iterator[Line]:
+def lines_of(file: tree.File) -> Iterator[InputLine]:
     """Yield the lines that have an input."""
     for statement in file.statements:
         if isinstance(statement, tree.Data):

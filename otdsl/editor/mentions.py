@@ -18,14 +18,14 @@ from otdsl.syntax.walking import nodes
 from otdsl.syntax.words import arguments, inside
 
 # A scale or an attribute is a feature here, and a clone or an `aka` name is a constraint.
-Kind = Literal["constraint", "schema", "definition", "feature", "morpheme", "parameter", "built-in", "unknown"]
+NameKind = Literal["constraint", "schema", "definition", "feature", "morpheme", "parameter", "built-in", "unknown"]
 Declaration = tree.Constraint | tree.Clone | tree.Define | tree.Feature | tree.Scale | tree.Attribute | tree.Entry
 
 
 class Mention(NamedTuple):
     """One place where a name is declared or used."""
 
-    kind: Kind
+    kind: NameKind
     key: str
     span: Span
     declares: Declaration | None = None
@@ -66,7 +66,7 @@ class Index:
         self.program = program
         self.statements = [*program.imported_by_precedence, *program.statements]
         self.declared = {each[:2]: each for statement in self.statements for each in declarations(statement)}
-        self._roles: dict[str, dict[str, Kind]] = {}
+        self._roles: dict[str, dict[str, NameKind]] = {}
 
     @cached_property
     def own(self) -> list[Mention]:
@@ -177,7 +177,7 @@ class Index:
                 with suppress(OtdslError):
                     yield from self._uses(parse_description(argument.span.text, argument.span))
 
-    def roles(self, schema: str) -> dict[str, Kind]:
+    def roles(self, schema: str) -> dict[str, NameKind]:
         """Return what each parameter is used as: `nasal` is a feature in IDENT(nasal) and a class in MAX(nasal)."""
         if schema not in self._roles:
             statement = self.declared["schema", schema].declares

@@ -6,10 +6,10 @@ from functools import cached_property
 from pathlib import Path
 
 from otdsl.api.compiling import check_source
-from otdsl.compiler.sources import Program, Reader, gather, in_library
+from otdsl.compiler.sources import FileReader, Program, gather, in_library
 from otdsl.diagnostics import Diagnostic, Source, Span
 from otdsl.editor.mentions import Index
-from otdsl.files import read_text
+from otdsl.files.reading import read_text
 from otdsl.problems import Problems
 from otdsl.syntax import tree
 from otdsl.syntax.words import beside
@@ -30,7 +30,9 @@ class _Polling(Problems):
 class Snapshot:
     """One version of a file, checked but not run."""
 
-    def __init__(self, source: Source, read: Reader = read_text, poll: Poll = bool, *, checked: bool = True) -> None:
+    def __init__(
+        self, source: Source, read: FileReader = read_text, poll: Poll = bool, *, checked: bool = True
+    ) -> None:
         """One that is not `checked` has only the tree and its names, which are soon had."""
         self.source, self.read = source, read
         self.problems = problems = _Polling(poll)

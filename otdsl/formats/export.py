@@ -8,16 +8,18 @@ from typing import NamedTuple
 import numpy as np
 
 from otdsl.diagnostics import Diagnostic, error, unknown, warning
-from otdsl.formats.apriori import write_apriori
-from otdsl.formats.json_out import write_json
-from otdsl.formats.listing import list_rows
-from otdsl.formats.ot import listing_inputs, write_model, write_typed
-from otdsl.formats.pairs import DATA_CLASSES
-from otdsl.formats.praat_files import data_beside
-from otdsl.formats.praat_out import write_praat
-from otdsl.formats.table_out import write_otsoft, write_tidy
-from otdsl.formats.typed import guess_kind, some
+from otdsl.files.endings import ending_of, format_of
+from otdsl.formats.candidate_rows import list_rows
+from otdsl.formats.imported import guess_kind, some
+from otdsl.formats.json_writer import write_json
+from otdsl.formats.ot_writer import listing_inputs, write_typed
+from otdsl.formats.otsoft.apriori import write_apriori
+from otdsl.formats.otsoft.writer import write_otsoft, write_tidy
+from otdsl.formats.praat.pair_distribution import DATA_CLASSES
+from otdsl.formats.praat.reader import data_beside
+from otdsl.formats.praat.writer import write_praat
 from otdsl.grammar.models import Ranking
+from otdsl.grammar.printing.models import write_model
 from otdsl.models.ranking import ranking_probabilities
 from otdsl.run.analysis import Analysis
 from otdsl.syntax.names import quote
@@ -31,8 +33,9 @@ HOLDS = {
     "json": {"classes", "aliases", "definitions", "always", "model", "columns"},
     "ot": {"classes", "aliases", "always", "model"},
 }
-_PRAAT_DATA = {f".{name.lower()}": name for name in DATA_CLASSES}
-SUFFIXES = {".txt": "otsoft", ".tsv": "otsoft"} | dict.fromkeys([".otgrammar", *_PRAAT_DATA], "praat")
+_PRAAT_DATA = {name.lower(): name for name in DATA_CLASSES}
+BY_ENDING = {name: name for name in HOLDS} | {"txt": "otsoft", "tsv": "otsoft", "otgrammar": "praat"}
+BY_ENDING |= dict.fromkeys(_PRAAT_DATA, "praat")
 OTSOFT_CODE_PAGE = "cp1252"
 
 
@@ -49,17 +52,15 @@ class Export(NamedTuple):
 
 
 def choose_format(to: str | None, output: Path | None) -> str:
-    suffix = output.suffix.lower() if output else ""
-    if suffix in (".xlsx", ".xls", ".ods"):
+    if output and ending_of(output) in ("xlsx", "xls", "ods"):
         raise error("unknown-format", "otdsl does not write workbooks", hint="a spreadsheet opens a .csv file")
-    if to is not None:
-        if to.lower() not in HOLDS:
-            raise unknown("format", to, HOLDS)
-        return to.lower()
-    if (to := SUFFIXES.get(suffix, suffix[1:])) not in HOLDS:
+    if to is None:
         hint = f"add --to and one of {', '.join(HOLDS)}"
-        raise error("unknown-format", f"the name {output} does not tell which format to write", hint=hint)
-    return to
+        refusal = error("unknown-format", f"the name {output} does not tell which format to write", hint=hint)
+        return format_of(output or "", BY_ENDING, refusal)
+    if to.lower() not in HOLDS:
+        raise unknown("format", to, HOLDS)
+    return to.lower()
 
 
 def export(analysis: Analysis, to: str, path: Path | None = None) -> Export:
@@ -77,7 +78,7 @@ def export(analysis: Analysis, to: str, path: Path | None = None) -> Export:
 
 
 def _for_praat(analysis: Analysis, path: Path | None) -> Export:
-    asked = _PRAAT_DATA.get(path.suffix.lower()) if path else None
+    asked = _PRAAT_DATA.get(ending_of(path)) if path else None
     grammar, data, data_class, lost = write_praat(analysis, asked)
     if path is None:
         if data:

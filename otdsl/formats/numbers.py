@@ -8,8 +8,9 @@ import numpy as np
 
 from otdsl.arrays import Array, Floats, Marks
 from otdsl.diagnostics import OtdslError
+from otdsl.syntax.names import write_real
 
-MOST_MARKS = 10**9  # so that the difference of two fits 32 bits
+MAX_MARKS = 10**9  # so that the difference of two fits 32 bits
 NOT_A_MARK = -(2**31)
 _STARS = re.compile(r"[*∗!\s]*[*∗][!\s]*")
 _WHOLE = re.compile(r"([-+]?\d{1,18})(?:[.,]0{1,2}|\.0{4,})?\s*!?")
@@ -24,7 +25,7 @@ def read_mark(cell: str) -> int | None:
     if not cell or _STARS.fullmatch(cell):
         return cell.count("*") + cell.count("∗")
     whole = _WHOLE.fullmatch(cell)
-    return int(whole[1]) if whole and abs(int(whole[1])) <= MOST_MARKS else None
+    return int(whole[1]) if whole and abs(int(whole[1])) <= MAX_MARKS else None
 
 
 def is_number(cell: str) -> bool:
@@ -50,7 +51,7 @@ def scan_marks(rows: Sequence[str], separator: str, width: int) -> Marks:
     marks = np.zeros((len(different), width), np.int32)
     for start in range(0, len(different), _CHUNK):
         _scan_chunk(different[start : start + _CHUNK], separator, marks[start : start + _CHUNK])
-    return marks[np.fromiter(map(places.__getitem__, rows), np.int64, len(rows))]
+    return marks[np.fromiter(map(places.__getitem__, rows), np.intp, len(rows))]
 
 
 def _scan_chunk(rows: list[str], separator: str, marks: Marks) -> None:
@@ -108,8 +109,8 @@ def read_frequencies(cells: Sequence[str], refuse: Callable[[int, str], OtdslErr
 
 
 def write_number(value: float) -> str:
-    """Return the shortest decimal that reads back as the same number, without an exponent."""
-    text = np.format_float_positional(value + 0.0, trim="-")
+    """Return a number as a table must have it to be read back."""
+    text = write_real(value)
     if _THOUSANDS.fullmatch(text):
         return text + "0"  # 1.125 could be read as 1125
     return text

@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from otdsl.diagnostics import Diagnostic, OtdslError, warning
-from otdsl.files import Sheet, read_content, split_text
-from otdsl.formats.as_written import read_as_written, signed_row
-from otdsl.formats.header import Header, find_header
-from otdsl.formats.praat_text import Stream, is_praat
-from otdsl.formats.table import read_table
+from otdsl.files.reading import Sheet, read_content, split_text
+from otdsl.formats.otsoft.as_written import read_as_written, signed_row
+from otdsl.formats.otsoft.header import Header, find_header
+from otdsl.formats.otsoft.reader import read_table
+from otdsl.formats.praat.text import Stream, is_praat
 from otdsl.learn.uninformative import find_uninformative
 from otdsl.run.analysis import Analysis
 from otdsl.tableaux import Constraint, find_constraint
@@ -29,11 +29,11 @@ def read_tables(
     if not isinstance(content, str):
         analysis = _read_sheets(content, as_written=as_written)
     elif is_praat(content):
-        from otdsl.formats.praat_files import read_praat
+        from otdsl.formats.praat.reader import read_praat
 
         analysis = read_praat(path, Stream(path, content), alone=data is None)
     elif re.match(r'\s*\{\s*"', content):
-        from otdsl.formats.json_in import read_json
+        from otdsl.formats.json_reader import read_json
 
         analysis = read_json(path, content)
     else:
@@ -41,7 +41,7 @@ def read_tables(
     analysis = with_options(analysis, faithfulness=faithfulness, apriori=apriori, data=data)
     uninformative = find_uninformative(analysis.tableaux, analysis.observations)
     if len(analysis.observations) and uninformative.size:
-        return analysis._replace(warnings=(*analysis.warnings, uninformative.warning()))
+        return replace(analysis, warnings=(*analysis.warnings, uninformative.warning()))
     return analysis
 
 
@@ -52,11 +52,11 @@ def with_options(
     if faithfulness is not None:
         analysis = _with_classes(analysis, [faithfulness] if isinstance(faithfulness, str) else faithfulness)
     if apriori:
-        from otdsl.formats.apriori import with_apriori
+        from otdsl.formats.otsoft.apriori import with_apriori
 
         analysis = with_apriori(analysis, apriori)
     if data:
-        from otdsl.formats.pairs import open_pairs, with_pairs
+        from otdsl.formats.praat.pair_distribution import open_pairs, with_pairs
 
         analysis = with_pairs(analysis, data, open_pairs(data))
     return analysis
@@ -80,7 +80,7 @@ def _read_sheets(sheets: list[Sheet], *, as_written: bool) -> Analysis:
         message = f"only the sheet {sheet.name} is read, and not {', '.join(others)}"
         hint = "to read another, move it to the front or hide those before it"
         warnings.append(warning("several-sheets", message, hint=hint))
-    return analysis._replace(warnings=tuple(warnings))
+    return replace(analysis, warnings=tuple(warnings))
 
 
 def _in_sheet(sheet: Sheet, found: Diagnostic) -> Diagnostic:
@@ -96,7 +96,7 @@ def _with_classes(analysis: Analysis, lists: Sequence[str]) -> Analysis:
         constraint._replace(kind="faithfulness" if index in faithful else "markedness", guessed=False)
         for index, constraint in enumerate(constraints)
     )
-    return analysis._replace(tableaux=replace(analysis.tableaux, constraints=tuple(classed)))
+    return replace(analysis, tableaux=replace(analysis.tableaux, constraints=tuple(classed)))
 
 
 def _listed(constraints: Sequence[Constraint], names: str) -> Iterator[int]:

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from otdsl.forms.alphabet import fold
-from otdsl.forms.diacritics import BEFORE, MACRON, TONES, SymbolError, Values, marked, values_from
+from otdsl.forms.diacritics import BEFORE, MACRON, TONES, FeatureValues, SymbolError, marked, values_from
 
 TIE = "\u0361"
 # Features that only some alphabets need, with the value of a symbol that lacks them.
@@ -23,7 +23,7 @@ _NONSYLLABIC = "\u032f"
 
 
 @cache
-def chart() -> dict[str, Values]:
+def chart() -> dict[str, FeatureValues]:
     """Return the features of each letter, by its spelling without a tie bar."""
     header, *rows = (line.split("\t") for line in Path(__file__).with_name("ipa.tsv").read_text("utf-8").splitlines())
     letters = {untied(row[0]): RARE | dict(zip(header[1:], row[1:], strict=True)) for row in rows}
@@ -32,7 +32,7 @@ def chart() -> dict[str, Values]:
     return letters | {"tθ": _affricate(letters["θ"]), "dð": _affricate(letters["ð"])}
 
 
-def _affricate(fricative: Values) -> Values:
+def _affricate(fricative: FeatureValues) -> FeatureValues:
     return fricative | values_from("-continuant +delayed-release")
 
 
@@ -40,14 +40,14 @@ def untied(symbol: str) -> str:
     return fold(symbol).replace(TIE, "")
 
 
-def look_up(symbol: str) -> Values | None:
+def look_up(symbol: str) -> FeatureValues | None:
     try:
         return features_of(symbol)
     except SymbolError:
         return None
 
 
-def features_of(symbol: str, beside: Collection[str] = (), tones: bool = False) -> Values:
+def features_of(symbol: str, beside: Collection[str] = (), tones: bool = False) -> FeatureValues:
     """`beside` has the alphabet's symbols, and `tones` says that the file declares tones: both settle spellings."""
     text, others = untied(symbol), [untied(other) for other in beside]
     _check_one_reading(text, others, tones)
@@ -81,7 +81,7 @@ def _check_one_reading(text: str, others: list[str], tones: bool) -> None:
             raise SymbolError(f"beside marks of tone, {shown} could be long or have a mid tone", hint)
 
 
-def _segment(text: str) -> Values:
+def _segment(text: str) -> FeatureValues:
     if text[1:] and text[0] in _RAISED_NASALS:
         return _prenasalised(_segment(text[1:]))
     if text[1:] and text[0] in BEFORE:
@@ -119,19 +119,19 @@ def _letters(text: str) -> list[tuple[str, str]]:
     return letters
 
 
-def _with_marks(values: Values, marks: Collection[str]) -> Values:
+def _with_marks(values: FeatureValues, marks: Collection[str]) -> FeatureValues:
     for mark in sorted(marks, key=lambda mark: mark != "\u0329"):  # a consonant must be syllabic to bear a tone
         values = marked(values, mark)
     return values
 
 
-def _prenasalised(values: Values) -> Values:
+def _prenasalised(values: FeatureValues) -> FeatureValues:
     if values["sonorant"] == "+" or values["nasal"] == "+":
         raise SymbolError()
     return values | values_from("+nasal +prenasal")
 
 
-def _diphthong(letters: list[tuple[str, str]]) -> Values:
+def _diphthong(letters: list[tuple[str, str]]) -> FeatureValues:
     """It has the features of its first full vowel. An offglide makes it long."""
     values = [chart()[letter] for letter, _ in letters]
     full = [index for index, (_, marks) in enumerate(letters) if _NONSYLLABIC not in marks]

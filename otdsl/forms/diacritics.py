@@ -3,7 +3,7 @@
 import unicodedata
 from typing import NamedTuple
 
-Values = dict[str, str]  # by feature
+FeatureValues = dict[str, str]  # by feature
 MACRON = "\u0304"
 BEFORE = "ʰʱˀ"  # these may also precede their letter
 TONES = {"\u0301": "H", "\u0300": "L", "\u0302": "HL", "\u030c": "LH", "\u030b": "XH", "\u030f": "XL", "\u1dc8": "LHL"}
@@ -16,7 +16,7 @@ class SymbolError(Exception):
         self.reason, self.hint = reason, hint
 
 
-class Effect(NamedTuple):
+class DiacriticEffect(NamedTuple):
     """On a letter with the values `on`, a diacritic gives the values `gives`."""
 
     on: str
@@ -27,25 +27,34 @@ class Diacritic(NamedTuple):
     """The first effect that fits is taken. A `fine` diacritic that alters no feature becomes the value of `detail`."""
 
     name: str
-    effects: tuple[Effect, ...]
+    effects: tuple[DiacriticEffect, ...]
     fine: bool = False
 
 
 def _simple(name: str, gives: str, on: str = "", fine: bool = False) -> Diacritic:
-    return Diacritic(name, (Effect(on, gives),), fine)
+    return Diacritic(name, (DiacriticEffect(on, gives),), fine)
 
 
 _DENTAL = Diacritic(
     "dental",
-    (Effect("+coronal +anterior", "+distributed place=dent"), Effect("place=lab", "+labiodental place=labdent")),
+    (
+        DiacriticEffect("+coronal +anterior", "+distributed place=dent"),
+        DiacriticEffect("place=lab", "+labiodental place=labdent"),
+    ),
     fine=True,
 )
 _RETRACTED = Diacritic(
-    "retracted", (Effect("+coronal +anterior", "-anterior +distributed place=postalv"), Effect("", "")), fine=True
+    "retracted",
+    (DiacriticEffect("+coronal +anterior", "-anterior +distributed place=postalv"), DiacriticEffect("", "")),
+    fine=True,
 )
-_RAISED = Diacritic("raised", (Effect("-syllabic +liquid", "-sonorant +consonantal -liquid"), Effect("", "")), True)
+_RAISED = Diacritic(
+    "raised", (DiacriticEffect("-syllabic +liquid", "-sonorant +consonantal -liquid"), DiacriticEffect("", "")), True
+)
 _LOWERED = Diacritic(
-    "lowered", (Effect("-sonorant +continuant +voice", "+sonorant -consonantal -strident"), Effect("", "")), fine=True
+    "lowered",
+    (DiacriticEffect("-sonorant +continuant +voice", "+sonorant -consonantal -strident"), DiacriticEffect("", "")),
+    fine=True,
 )
 _DIACRITICS = {
     **dict.fromkeys("ʼ'ˀ\u0313\u0315\u0330", _simple("glottalised", "+cg")),
@@ -55,7 +64,10 @@ _DIACRITICS = {
     **dict.fromkeys("\u0329\u030d", _simple("syllabic", "+syllabic")),
     **dict.fromkeys("\u032f\u0311", _simple("non-syllabic", "-syllabic")),
     **dict.fromkeys("ˠ\u0334", _simple("velarised", "+high +back", on="-syllabic")),
-    **dict.fromkeys("ˤˁ", Diacritic("pharyngealised", (Effect("-syllabic", "+low +back"), Effect("", "")), fine=True)),
+    **dict.fromkeys(
+        "ˤˁ",
+        Diacritic("pharyngealised", (DiacriticEffect("-syllabic", "+low +back"), DiacriticEffect("", "")), fine=True),
+    ),
     **dict.fromkeys("\u031d˔", _RAISED),
     **dict.fromkeys("\u031e˕", _LOWERED),
     **dict.fromkeys("\u0308\u033d", _simple("centralised", "+central", on="+syllabic", fine=True)),
@@ -87,7 +99,7 @@ _DIACRITICS = {
 }
 
 
-def values_from(text: str) -> Values:
+def values_from(text: str) -> FeatureValues:
     """Read values such as `+voice place=lab`."""
     values = {}
     for word in text.split():
@@ -99,7 +111,7 @@ def values_from(text: str) -> Values:
     return values
 
 
-def marked(values: Values, mark: str) -> Values:
+def marked(values: FeatureValues, mark: str) -> FeatureValues:
     """Return the features of a letter once it has this diacritic, which always differ from those that it had."""
     if mark not in _DIACRITICS:
         raise SymbolError(f"the chart gives no meaning to its {unicodedata.name(mark, 'mark').lower()}")

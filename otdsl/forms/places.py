@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from otdsl.forms.alphabet import Feature
-from otdsl.forms.diacritics import Values
+from otdsl.forms.diacritics import FeatureValues
 
 # Each finer place, and the major place that it is a kind of.
 _MAJOR = {"labdent": "lab", "dent": "cor", "postalv": "cor", "ret": "cor", "alvpal": "cor", "pal": "cor", "uvu": "dor"}
 PLACES = ("lab", "cor", "dor", "labdor", "phar", "glot", *_MAJOR)
 
 
-def place_feature(rows: Sequence[Values]) -> Feature:
+def place_feature(rows: Sequence[FeatureValues]) -> Feature:
     """In comparisons a finer place counts as its major one, unless the alphabet's nasals tell the two apart.
 
     So m agrees with f until there is an ɱ to agree better. Palatals are always apart.

@@ -14,7 +14,7 @@ from otdsl.record import Record
 SUBSCRIPTS, SUPERSCRIPTS = "₀₁₂₃₄₅₆₇₈₉", "⁰¹²³⁴⁵⁶⁷⁸⁹"
 SYLLABIC, NONSYLLABIC = "\u0329", "\u032f"
 SEAM = "\u2063"  # unseen, between a table's cell and the text beside it, so that no symbol lies across both
-MOST_KEPT = 20_000
+MAX_KEPT = 20_000
 ACCENTS = {"\u0301": 1, "\u0300": 2}
 _DIGITS = str.maketrans(SUBSCRIPTS + SUPERSCRIPTS, "0123456789" * 2)
 _STRESS = {"ˈ": 1, "'": 1, "ˌ": 2, "`": 2}
@@ -66,7 +66,7 @@ class Notation(Record):
             written = self._read(text[: number.start()], span)
             return replace(written, number=int(number[1]))
         if text not in self._known:
-            if len(self._known) >= MOST_KEPT:
+            if len(self._known) >= MAX_KEPT:
                 return self._read(text, span)
             self._known[text] = self._read(text, span)
         return self._known[text]

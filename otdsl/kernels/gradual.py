@@ -19,7 +19,7 @@ unsigned = cast(Callable[[Any], int], np.uint32)
 SYMMETRIC, WEIGHTED, DEMOTION, MAGRI = range(4)  # update rules
 RIP, RRIP, EIP = range(3)  # ways to guess hidden structure
 CHECK_EVERY = 100  # words
-MOST_TRIES = 1000  # of EIP, which then parses as RRIP does
+MAX_TRIES = 1000  # of EIP, which then parses as RRIP does
 WRONG, RIGHT, UNDECIDED = range(3)
 HEARD, STOP, LEARNED, SUSPECT, VERDICT, CHANGED = range(6)  # the counters of `State`
 
@@ -217,7 +217,7 @@ def learn_some(
             parse = parses.members[parses.offsets[word]]
             if parses.offsets[word + 1] - parses.offsets[word] > 1:
                 # In MaxEnt one draw among the parses is already what EIP looks for.
-                tries = MOST_TRIES if method.parsing == EIP and rule.kind != MAXENT else 0
+                tries = MAX_TRIES if method.parsing == EIP and rule.kind != MAXENT else 0
                 under = producing if method.parsing == RIP else parsing
                 while True:
                     budget -= 1

@@ -14,7 +14,7 @@ import numpy as np
 F = TypeVar("F", bound=Callable[..., Any])
 
 
-class Part(NamedTuple):
+class KernelPart(NamedTuple):
     """A function that kernels call."""
 
     function: Callable[..., Any]
@@ -22,13 +22,13 @@ class Part(NamedTuple):
     allocates: bool
 
 
-_parts: list[Part] = []  # those that numba has not been told of
+_parts: list[KernelPart] = []  # those that numba has not been told of
 _compiling = Lock()
 
 
 def inlined(function: F) -> F:
     """Mark a part that is copied into each kernel that calls it. It may not make arrays."""
-    _parts.append(Part(function, inline=True, allocates=False))
+    _parts.append(KernelPart(function, inline=True, allocates=False))
     return function
 
 
@@ -36,7 +36,7 @@ def called(*, allocates: bool) -> Callable[[F], F]:
     """Mark a part that is too large, or too seldom needed, to be copied."""
 
     def mark(function: F) -> F:
-        _parts.append(Part(function, inline=False, allocates=allocates))
+        _parts.append(KernelPart(function, inline=False, allocates=allocates))
         return function
 
     return mark

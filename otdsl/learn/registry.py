@@ -7,14 +7,14 @@ from typing import Any
 
 from otdsl.diagnostics import Diagnostic, OtdslError, Span, error, unknown
 from otdsl.learn.base import Learner
-from otdsl.learn.settings import Entry, Option, Phrases, Settings, default_of, span_of
+from otdsl.learn.settings import Option, Phrases, Settings, SettingValue, default_of, span_of
 from otdsl.learn.shared_options import SHARED
 from otdsl.syntax.tree import Learn, Setting, Word
 from otdsl.syntax.words import text_of
 from otdsl.tableaux import Constraint
 
 LEARNERS = ("rcd", "bcd", "lfcd", "edcd", "cloning", "idl", "gla", "noisy-hg", "hg", "maxent")
-MOST_COMBINATIONS = 10_000
+MAX_COMBINATIONS = 10_000
 
 
 def find_learner(name: str, span: Span | None = None) -> type[Learner]:
@@ -83,7 +83,7 @@ def _alternatives(setting: Setting) -> list[Phrases]:
     return list(values)
 
 
-def read_values(learner: str, setting: Setting, constraints: Sequence[Constraint]) -> list[Entry]:
+def read_values(learner: str, setting: Setting, constraints: Sequence[Constraint]) -> list[SettingValue]:
     key, options = setting.key, options_of(learner)
     if key.text not in options:
         problem = unknown("setting", key.text, options, key.span).diagnostics[0]
@@ -91,14 +91,14 @@ def read_values(learner: str, setting: Setting, constraints: Sequence[Constraint
     option, values = options[key.text], _alternatives(setting)
     if len(values) > 1 and option in SHARED:
         raise error("bad-setting", f"{key.text} takes one value", setting.span)
-    entries = [Entry(option.reader.read(value, constraints), text_of(value), span_of(value)) for value in values]
+    entries = [SettingValue(option.reader.read(value, constraints), text_of(value), span_of(value)) for value in values]
     return list({entry.text: entry for entry in entries}.values())
 
 
 def read_settings(learner: str, given: Sequence[Setting], constraints: Sequence[Constraint]) -> list[Settings]:
     """Return one `Settings` for each combination of swept values, or raise with every mistake."""
     options = options_of(learner)
-    chosen: dict[str, list[Entry]] = {}
+    chosen: dict[str, list[SettingValue]] = {}
     problems: list[Diagnostic] = []
     for setting in given:
         try:
@@ -109,11 +109,11 @@ def read_settings(learner: str, given: Sequence[Setting], constraints: Sequence[
             problems += problem.diagnostics
     if problems:
         raise OtdslError(*problems)
-    if (count := math.prod(map(len, chosen.values()))) > MOST_COMBINATIONS:
-        message = f"these settings make {count:,} combinations, and the limit is {MOST_COMBINATIONS:,}"
+    if (count := math.prod(map(len, chosen.values()))) > MAX_COMBINATIONS:
+        message = f"these settings make {count:,} combinations, and the limit is {MAX_COMBINATIONS:,}"
         raise error("limit", message, given[-1].span)
     values = {
-        key: chosen.get(key) or [Entry(default_of(option, constraints), option.default or "", None)]
+        key: chosen.get(key) or [SettingValue(default_of(option, constraints), option.default or "", None)]
         for key, option in options.items()
         if key in chosen or option.default is not None
     }

@@ -44,7 +44,7 @@ class Option(Generic[T]):
     otherwise: str = "none"  # what happens where there is no default
 
 
-class Entry(NamedTuple):
+class SettingValue(NamedTuple):
     """The value of one setting, and how it was written."""
 
     value: object
@@ -56,7 +56,7 @@ class Entry(NamedTuple):
 class Settings:
     """One value for each option of a learner."""
 
-    entries: Mapping[str, Entry]
+    entries: Mapping[str, SettingValue]
 
     def __getitem__(self, option: Option[T]) -> T:
         return cast(T, self.entries[option.key].value)

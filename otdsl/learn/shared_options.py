@@ -5,9 +5,9 @@ from typing import Any
 from otdsl.kernels.gradual import EIP, RIP, RRIP
 from otdsl.learn.settings import Option, flag, one_name, one_of, whole
 
-MOST_RUNS = 1_000_000
+MAX_RUNS = 1_000_000
 GROUP = Option("group", one_name, None, "A column of the data table. Each of its values gets a learner of its own.")
-RUNS = Option("runs", whole(most=MOST_RUNS), "1", "How many learners to run, each with its own random numbers.")
+RUNS = Option("runs", whole(most=MAX_RUNS), "1", "How many learners to run, each with its own random numbers.")
 SEED = Option("seed", whole(least=0, most=2**53 - 1), "1", "Fixes the random numbers: one seed gives one result.")
 SHARED: tuple[Option[Any], ...] = (GROUP, RUNS, SEED)
 PARSING = Option(

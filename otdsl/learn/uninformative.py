@@ -11,7 +11,7 @@ from otdsl.tableaux import Observations, Tableaux
 from otdsl.wording import and_more, plural
 
 CODE = "uninformative-tableaux"
-MOST_NAMED = 5
+MAX_NAMED = 5
 
 
 class Uninformative(NamedTuple):
@@ -30,8 +30,8 @@ class Uninformative(NamedTuple):
         for found, reason in ((self.unrivalled, "one candidate"), (self.unobserved, "no observed form")):
             if not len(found):
                 continue
-            named = [f"`{self.tableaux.inputs[tableau]}`" for tableau in found[:MOST_NAMED].tolist()]
-            reasons.append(f"{and_more(named, MOST_NAMED, len(found))} {plural(len(found), 'has', 'have')} {reason}")
+            named = [f"`{self.tableaux.inputs[tableau]}`" for tableau in found[:MAX_NAMED].tolist()]
+            reasons.append(f"{and_more(named, MAX_NAMED, len(found))} {plural(len(found), 'has', 'have')} {reason}")
         message = f"{self.size:,} of {len(self.tableaux):,} tableaux can teach nothing: {'; '.join(reasons)}"
         return warning(CODE, message, hint="if that is not meant, check the spelling of the inputs and the frequencies")
 

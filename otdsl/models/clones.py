@@ -53,7 +53,7 @@ def _pin(draws: Floats, inputs: Bools, family: list[int], place: int) -> None:
 
 def _by_lists(lists: list[tuple[str, ...]], inputs: Sequence[tuple[str, ...]]) -> tuple[Floats, Bools]:
     numbers: dict[str, int] = {}
-    roots = np.array([numbers.setdefault(root, len(numbers)) for roots in inputs for root in roots], np.int64)
+    roots = np.array([numbers.setdefault(root, len(numbers)) for roots in inputs for root in roots], np.intp)
     member = np.zeros((len(numbers), len(lists)))
     for clone, items in enumerate(lists):
         member[[numbers[item] for item in items if item in numbers], clone] = 1

@@ -15,7 +15,7 @@ from rich.console import Console, ConsoleOptions, RenderResult
 from rich.table import Table
 from rich.text import Text
 
-from otdsl.render.tableau.layout import WRONG, one_line
+from otdsl.render.signs import WRONG, one_line
 
 
 @dataclass

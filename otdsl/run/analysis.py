@@ -1,6 +1,7 @@
 """What a file comes to, whether it was an .ot grammar or another tool's table."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -24,7 +25,8 @@ class GrammarRun(NamedTuple):
     expected: Sequence[Sequence[Indices]]  # for each `expect` line and each of its forms, the candidates that match
 
 
-class Analysis(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Analysis:
     """Tableaux and data, with whatever else the file states."""
 
     name: str  # the file, as the user named it

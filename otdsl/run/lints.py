@@ -13,7 +13,7 @@ from otdsl.run.analysis import Analysis
 from otdsl.tableaux import Tableaux
 
 SAMPLE = 50_000  # candidates in which to look for an unseen edit
-MOST_LISTED = 5
+MAX_LISTED = 5
 
 
 def lint(analysis: Analysis, problems: Problems) -> None:
@@ -63,9 +63,9 @@ def _bounded_data(analysis: Analysis, grammar: Grammar, problems: Problems) -> N
     able = contenders(tableaux, data.tableau)
     typed = [datum.output.text for datum in grammar.data if datum.frequency]
     lost = np.flatnonzero(~np.logical_or.reduceat(able[data.matches], data.offsets[:-1]))
-    for datum in lost.tolist() if len(lost) <= MOST_LISTED else lost[:1].tolist():
+    for datum in lost.tolist() if len(lost) <= MAX_LISTED else lost[:1].tolist():
         given, form = tableaux.inputs[data.tableau[datum]], typed[datum]
-        others = f", or {len(lost) - 1:,} other observed forms" if len(lost) > MOST_LISTED else ""
+        others = f", or {len(lost) - 1:,} other observed forms" if len(lost) > MAX_LISTED else ""
         hint = "`otdsl explain FILE INPUT OUTPUT` shows what bounds it"
         problems.warn("bounded-datum", f"no ranking can produce {given} -> [{form}]{others}", data.span(datum), hint)
 

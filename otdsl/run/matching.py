@@ -12,7 +12,7 @@ from otdsl.grammar.data import Output
 from otdsl.grammar.grammar import Grammar
 from otdsl.logic.bounding import bounded_rows
 from otdsl.problems import Problems
-from otdsl.tableaux import Tableaux
+from otdsl.tableaux import Tableaux, sounding_like
 
 
 def match_typed(tableaux: Tableaux, outputs: Sequence[Output], problems: Problems) -> list[Indices]:
@@ -28,7 +28,7 @@ def match_typed(tableaux: Tableaux, outputs: Sequence[Output], problems: Problem
         if row is None:
             problems.add(*unknown("candidate", output.text, names, output.span).diagnostics)
         found.append(row or 0)
-    offsets, members = tableaux.sounding_like(np.array(found, np.intp))
+    offsets, members = sounding_like(tableaux.overt, np.array(found, np.intp))
     return np.split(members, offsets[1:])[:-1]
 
 
@@ -55,7 +55,7 @@ def match_generated(
 
 def one_reading(tableaux: Tableaux, matches: Indices, output: Output | None = None) -> Indices:
     """`faithful` may fit several overt forms. Keep the unbounded ones; for a datum, that must leave one."""
-    best = matches[~bounded_rows(tableaux.marks[matches], np.zeros(len(matches), np.int64))]
+    best = matches[~bounded_rows(tableaux.marks[matches], np.zeros(len(matches), np.intp))]
     forms = np.unique(tableaux.overt[best])
     if output and len(forms) > 1:
         shown = " and ".join(f"[{tableaux.labels.overt(form)}]" for form in forms[:2])
@@ -77,7 +77,7 @@ def with_typed_marks(grammar: Grammar, tableaux: Tableaux, matches: Sequence[Ind
         asserted = [column for column in given if column not in by_hand]
         wrong = marks[found][:, asserted] != [given[column] for column in asserted]
         nearest = int(wrong.sum(axis=1).argmin())
-        for column in np.array(asserted, np.int64)[wrong[nearest]].tolist():
+        for column in np.array(asserted, np.intp)[wrong[nearest]].tolist():
             constraint, mark, span = tableaux.constraints[column], given[column], row.place_of(column)
             message = f"{constraint.name} gives [{row.output.text}] {marks[found[nearest], column]}, not {mark}"
             problems.add(Diagnostic("wrong-mark", message, span, f"its definition is `{constraint.definition}`"))

@@ -10,7 +10,9 @@ SLACK = 8
 _SLACKS = {"arrow": 16, "item": 32, "value": 32, "cell": 200}
 
 
-class Cell(NamedTuple):
+class AlignedText(NamedTuple):
+    """The part of a line that lies in one column."""
+
     text: str
     stop: str | None = None  # the kind of column that begins after it; None for the last of a line
 
@@ -19,7 +21,7 @@ def width(text: str) -> int:
     return len(text) if text.isascii() else cell_len(text)
 
 
-def aligned(lines: Sequence[Sequence[Cell]], apart: Sequence[bool]) -> list[str]:
+def aligned(lines: Sequence[Sequence[AlignedText]], apart: Sequence[bool]) -> list[str]:
     """Join the cells of each line. `apart` says which lines begin a paragraph."""
     texts = [line[0].text for line in lines]
     active, column = list(range(len(lines))), 0

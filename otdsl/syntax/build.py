@@ -20,6 +20,8 @@ _WORDS = {"kind", "declarer", "preposition", "side", "direction", "faithful", "s
 
 
 class Builder:
+    """Turns Lark's tree into ours. As in Lark's own transformers, each rule has the method of its name."""
+
     def __init__(self, source: Source, start: int) -> None:
         self.source, self.start = source, start
 
@@ -134,8 +136,9 @@ class Builder:
         return tree.Constraint(name, kind, alias, body, declarer.text == "schema", span)
 
     def alphabet(self, span: Span, *parts: Any) -> tree.Alphabet:
-        kind = parts[0] if parts and isinstance(parts[0], Word) else None
-        return tree.Alphabet(kind, parts[kind is not None :], span)
+        if parts and isinstance(parts[0], Word):
+            return tree.Alphabet(parts[0], parts[1:], span)
+        return tree.Alphabet(None, parts, span)
 
     def feature(self, span: Span, name: Word, *items: tree.Members) -> tree.Feature:
         return tree.Feature(name, items, span)

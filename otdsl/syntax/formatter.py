@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from otdsl.diagnostics import OtdslError, Source, Span, error
 from otdsl.syntax import layout, tree
-from otdsl.syntax.aligning import Cell, aligned, width
-from otdsl.syntax.engine import parser
+from otdsl.syntax.aligning import AlignedText, aligned, width
+from otdsl.syntax.lark_parser import parser
 from otdsl.syntax.parser import parse
 from otdsl.syntax.walking import meaning, nodes
 
@@ -18,6 +18,8 @@ _PADDED = re.compile(r"(?m)^expect\b.*?(?:\S  +(?:->|→)|;  +expect)")
 
 
 class Token(NamedTuple):
+    """A word or a sign, with its offset and the statement that it is in."""
+
     type: str
     text: str
     start: int
@@ -73,7 +75,7 @@ def _lines(file: tree.File) -> Iterator[str]:
     remarks = {source.place(match.start())[0]: match for match in comments(source.text)}
     rows = dict(row for each in file.statements if isinstance(each, tree.Tableau) for row in _rows(each))
     numbers = sorted(number for number in {*code, *remarks} if code[number] or number in remarks)
-    lines: list[list[Cell]] = []
+    lines: list[list[AlignedText]] = []
     # Tests may be a table or a plain list. They are a table in a file where one of them is padded.
     tabular = (tree.Data, tree.Expect) if _PADDED.search(layout.COMMENT.sub("_", source.text)) else (tree.Data,)
     depth, last = 0, Token("", "", 0)
@@ -83,7 +85,11 @@ def _lines(file: tree.File) -> Iterator[str]:
     for number in numbers:
         line = code[number]
         lines.append(_cells(line, rows, tabular))
-        indent = depth - (bool(line) and line[0].text == "}") + _continues(following[number], last, depth)
+        indent = depth
+        if line and line[0].text == "}":
+            indent -= 1
+        if _continues(following[number], last, depth):
+            indent += 1
         lines[-1][0] = lines[-1][0]._replace(text=INDENT * indent + lines[-1][0].text)
         depth += sum({"LBRACE": 1, "RBRACE": -1}.get(token.type, 0) for token in line)
         last = line[-1] if line else last
@@ -94,7 +100,9 @@ def _lines(file: tree.File) -> Iterator[str]:
         if remark := remarks.get(number):
             # A comment after code keeps its column, while there is room.
             column = width(source.text[source.line_starts[number - 1] : remark.start()].expandtabs(len(INDENT)))
-            text += " " * max(column - width(text), 2) * bool(code[number]) + remark[0]
+            if code[number]:
+                text += " " * max(column - width(text), 2)
+            text += remark[0]
         yield text.rstrip()
 
 
@@ -117,7 +125,7 @@ def _continues(first: Token, last: Token, depth: int) -> bool:
     return not depth or (first.type in ("AND", "OR", "WHERE", "TILDE") and last.text != "}")
 
 
-def _cells(line: list[Token], rows: dict[int, list[Cell]], tabular: tuple[type, ...]) -> list[Cell]:
+def _cells(line: list[Token], rows: dict[int, list[AlignedText]], tabular: tuple[type, ...]) -> list[AlignedText]:
     while line[1:] and line[-1].text == ";":
         line = line[:-1]
     if line and line[0].type == "ROW":
@@ -128,18 +136,19 @@ def _cells(line: list[Token], rows: dict[int, list[Cell]], tabular: tuple[type, 
         if before.text == ";" and token.type == "RBRACE":
             text = text[:-1] + " }"
         elif stop := _stop(line, index + 1, several, tabular):
-            cells.append(Cell(text + " " * (stop == "item"), stop))
+            cells.append(AlignedText(f"{text} " if stop == "item" else text, stop))
             text = token.text
         else:
             tight = before.type == "LPAR" or token.type in ("RPAR", "COMMA", "COLON", "_BREAK")
-            text += " " * (not tight) + token.text
-    return [*cells, Cell(text)]
+            text += token.text if tight else f" {token.text}"
+    return [*cells, AlignedText(text)]
 
 
 def _stop(line: list[Token], index: int, several: bool, tabular: tuple[type, ...]) -> str | None:
     """Name the column that this token starts, if it starts one."""
     before, token = line[index - 1], line[index]
-    kind, inner = type(token.statement), line[0].start != getattr(token.statement, "span", line[0]).start
+    kind = type(token.statement)
+    inner = token.statement is not None and line[0].start != token.statement.span.start
     if kind in tabular and (inner or kind is tree.Expect) and (before.text == ";" or token.type == "_ARROW"):
         return "item" if before.text == ";" else "arrow"
     if several:
@@ -155,7 +164,7 @@ def _stop(line: list[Token], index: int, several: bool, tabular: tuple[type, ...
     return None
 
 
-def _rows(tableau: tree.Tableau) -> Iterator[tuple[int, list[Cell]]]:
+def _rows(tableau: tree.Tableau) -> Iterator[tuple[int, list[AlignedText]]]:
     """Yield the cells of each row, with its offset."""
     pointed = any(row.observed for row in tableau.items)
     for row in tableau.items:
@@ -165,4 +174,4 @@ def _rows(tableau: tree.Tableau) -> Iterator[tuple[int, list[Cell]]]:
             texts[0] = f"{hand[: 2 if hand.startswith('->') else 1]:2} {texts[0]}"
         elif pointed and texts[0] and not texts[0].startswith("---"):
             texts[0] = f"   {texts[0]}"
-        yield row.span.start, [*(Cell(f"| {text}", "cell") for text in texts), Cell("|")]
+        yield row.span.start, [*(AlignedText(f"| {text}", "cell") for text in texts), AlignedText("|")]

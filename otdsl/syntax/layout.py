@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from otdsl.syntax.engine import statement_keywords
+from otdsl.syntax.lark_parser import statement_keywords
 from otdsl.syntax.names import STRING
 
 COMMENT = re.compile(rf"{STRING}|(//[^\n]*)")
@@ -15,6 +15,8 @@ _GOES_ON = re.compile(r"\n+[^\S\n]+\S")
 
 
 class Piece(NamedTuple):
+    """The stretch of a file that one statement takes."""
+
     start: int
     end: int
     unclosed: int | None = None  # the place of a brace that nothing closes

@@ -6,7 +6,7 @@ import unicodedata
 from lark import UnexpectedInput, UnexpectedToken
 
 from otdsl.diagnostics import Diagnostic, Span, closest
-from otdsl.syntax.engine import parser, statement_keywords
+from otdsl.syntax.lark_parser import parser, statement_keywords
 
 _TERMINALS = {
     "WORD": "a word",
@@ -120,7 +120,11 @@ def explain(problem: UnexpectedInput, text: str, span: Span) -> Diagnostic:
     message = f"unexpected {_shown(found)}" if found else "this line stops too soon"
     guess = ">>" if found == ">" and "_DOMINATES" in expected else closest(found, filter(str.isalpha, words))
     shape = _shape(text, place)
-    advice = f"did you mean {guess}?" if guess else f"such a line looks like `{shape}`" if shape else None
+    advice = None
+    if guess:
+        advice = f"did you mean {guess}?"
+    elif shape:
+        advice = f"such a line looks like `{shape}`"
     for before_it, word, habit in _HABITS:
         if re.fullmatch(word, found) and re.fullmatch(before_it, text[:place], re.DOTALL):
             advice, guess = habit, None

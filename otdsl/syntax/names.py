@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from decimal import Decimal
 
 # Commas and spaces are part of a name only inside its parentheses.
 NAME = r'(?:\((?:[^()\r\n{};|/]|\([^()\r\n{};|/]*\))*\)|[^\s:,;{}|~>="/“”≫»])+'
@@ -55,6 +56,11 @@ def real_number(text: str) -> float | None:
     if re.fullmatch(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?", text) and abs(float(text)) < 1e300:
         return float(text)
     return None
+
+
+def write_real(value: float) -> str:
+    """Return the shortest decimal that reads back as the same number, without an exponent."""
+    return format(Decimal(repr(float(value) + 0.0)).normalize(), "f")  # adding 0.0 turns -0.0 into 0.0
 
 
 def unbracketed(form: str) -> str:

@@ -10,7 +10,7 @@ from lark import Token, Tree, UnexpectedInput
 from otdsl.diagnostics import Diagnostic, OtdslError, Source, Span, error
 from otdsl.syntax import layout, tree
 from otdsl.syntax.build import Builder
-from otdsl.syntax.engine import parser
+from otdsl.syntax.lark_parser import parser
 from otdsl.syntax.messages import explain
 
 MAX_NESTING = 50
@@ -52,7 +52,8 @@ def parse(source: Source) -> tree.File:
             if block:
                 statements.append(block)
                 diagnostics += found
-                broken += [span] * bool(found)
+                if found:
+                    broken.append(span)
                 continue
         try:
             statements.append(_parse(written if "{" in written else written.replace("\n", " "), span))

@@ -30,6 +30,8 @@ class Group(NamedTuple):
 
 
 class Description(NamedTuple):
+    """Words that describe a node, and the clauses after them."""
+
     words: tuple[Word | Group, ...]
     variable: Word | None
     of: Word | None  # the variable in `correspondent of x`
@@ -38,11 +40,15 @@ class Description(NamedTuple):
 
 
 class Quantity(NamedTuple):
+    """`exactly 2`, `more than 1` or `fewer than 3`. `a` is more than 0, and `no` is exactly 0."""
+
     comparison: Literal["exactly", "more", "fewer"]
     number: Word
 
 
 class Some(NamedTuple):
+    """So many of the nodes that fit a description."""
+
     quantity: Quantity
     description: Description
 
@@ -51,6 +57,8 @@ Object = Word | Some
 
 
 class Relation(NamedTuple):
+    """A clause such as `in a Ft` or `differing in voice from x`."""
+
     name: str  # in, with, without, first, last, before, after, just before, …, differing, higher, lower
     object: Object
     span: Span
@@ -68,10 +76,14 @@ class Is(NamedTuple):
 
 
 class Not(NamedTuple):
+    """`not`, before a clause or a noun."""
+
     clause: "Clause | Description"
 
 
 class Or(NamedTuple):
+    """Clauses in parentheses, with `or` between them."""
+
     choices: tuple[tuple["Clause", ...], ...]  # each choice is clauses joined by `and`
 
 
@@ -79,6 +91,8 @@ Clause: TypeAlias = Relation | Is | Not | Or
 
 
 class Sequence(NamedTuple):
+    """`sequence A B on TIER`."""
+
     positions: tuple[Description | None, ...]  # None is a word edge
     tier: Description | None
     disagreeing: Word | None
@@ -89,6 +103,8 @@ class Sequence(NamedTuple):
 
 
 class Mark(NamedTuple):
+    """`mark every …`."""
+
     locus: Description | Sequence
     factors: tuple[Description, ...]  # once per …
     conditions: tuple[Clause, ...]
@@ -96,6 +112,8 @@ class Mark(NamedTuple):
 
 
 class ByHand(NamedTuple):
+    """`by hand`."""
+
     span: Span
 
 
@@ -107,12 +125,16 @@ class Part(NamedTuple):
 
 
 class Indexed(NamedTuple):
+    """`A only for MORPHEMES`."""
+
     constraint: Word
     morphemes: tuple[Part, ...]
     span: Span
 
 
 class Conjunction(NamedTuple):
+    """`A and B in DOMAIN`."""
+
     constraints: tuple[Word, ...]
     domain: Description
     span: Span
@@ -125,6 +147,8 @@ Body = Mark | ByHand | Indexed | Conjunction
 
 
 class Template(NamedTuple):
+    """One shape of syllable, such as `(C) V (C)`."""
+
     slots: tuple[tuple[Description, bool], ...]  # each with whether it is optional
     span: Span
 
@@ -170,23 +194,31 @@ class Step(NamedTuple):
 
 
 class Input(NamedTuple):
+    """Morphemes joined by `+`, with any base."""
+
     parts: tuple[Part, ...]
     base: Word | None
     span: Span
 
 
 class Output(NamedTuple):
+    """An observed form, with its count."""
+
     form: Word  # a plain word here is `faithful`
     frequency: Word | None = None
 
 
 class Datum(NamedTuple):
+    """One line of data."""
+
     input: Input
     outputs: tuple[Output, ...]
     span: Span
 
 
 class Entry(NamedTuple):
+    """One line of the lexicon."""
+
     kind: Word
     name: Word
     allomorphs: tuple[Part, ...]
@@ -251,36 +283,48 @@ class Row(NamedTuple):
 
 
 class Alphabet(NamedTuple):
+    """An `alphabet` statement."""
+
     kind: Word | None  # ipa, syllables, cv, or the quoted path of a feature table
     items: tuple[Members, ...]
     span: Span
 
 
 class Feature(NamedTuple):
+    """A `feature` statement, which lists the symbols that have each value."""
+
     name: Word
     items: tuple[Members, ...]
     span: Span
 
 
 class Scale(NamedTuple):
+    """A `scale` statement."""
+
     name: Word
     levels: tuple[Description, ...]
     span: Span
 
 
 class Attribute(NamedTuple):
+    """An `attribute` statement."""
+
     name: Word
     values: tuple[Word, ...]
     span: Span
 
 
 class Option(NamedTuple):
+    """An `option` statement."""
+
     name: Word
     value: Word
     span: Span
 
 
 class Define(NamedTuple):
+    """A `define` statement."""
+
     name: Word
     description: Description
     span: Span
@@ -298,55 +342,75 @@ class Constraint(NamedTuple):
 
 
 class Use(NamedTuple):
+    """A `use` statement."""
+
     names: tuple[Word, ...]
     span: Span
 
 
 class Import(NamedTuple):
+    """An `import` or an `extend` statement."""
+
     target: Word
     extend: bool
     span: Span
 
 
 class Lexicon(NamedTuple):
+    """A `lexicon` block."""
+
     items: tuple[Entry, ...]
     span: Span
 
 
 class Gen(NamedTuple):
+    """A `gen` block."""
+
     serial: bool
     items: tuple[Step, ...]
     span: Span
 
 
 class Data(NamedTuple):
+    """A `data` block."""
+
     items: tuple[Datum, ...]
     span: Span
 
 
 class DataFrom(NamedTuple):
+    """A `data from` statement, which reads a word list."""
+
     path: Word
     template: Datum
     span: Span
 
 
 class Hidden(NamedTuple):
+    """A `hidden` statement."""
+
     names: tuple[Word, ...]
     span: Span
 
 
 class Expect(NamedTuple):
+    """An `expect` line."""
+
     input: Input
     derivations: tuple[tuple[Word, ...], ...]  # joined by `~`; each is one form, or the steps of a serial derivation
     span: Span
 
 
 class Predict(NamedTuple):
+    """A `predict` line with one input."""
+
     input: Input
     span: Span
 
 
 class PredictEvery(NamedTuple):
+    """A `predict every input` line."""
+
     sizes: Word | None  # with `members`; otherwise there are templates
     members: Description | None
     templates: tuple[Template, ...]
@@ -354,12 +418,16 @@ class PredictEvery(NamedTuple):
 
 
 class Rank(NamedTuple):
+    """A `rank` or an `always` statement."""
+
     strata: tuple[tuple[tuple[Word, ...], ...], ...]  # split at `>>`, then at commas, then at `~`
     always: bool
     span: Span
 
 
 class Model(NamedTuple):
+    """A `model` block, with ranking values or weights."""
+
     framework: Word
     noise: Word | None
     negative: bool
@@ -368,6 +436,8 @@ class Model(NamedTuple):
 
 
 class Clone(NamedTuple):
+    """A `clone` block."""
+
     name: Word
     constraint: Word
     items: tuple[Part, ...]
@@ -375,24 +445,32 @@ class Clone(NamedTuple):
 
 
 class Mask(NamedTuple):
+    """A `mask` statement."""
+
     general: Word
     specific: Word
     span: Span
 
 
 class Tableau(NamedTuple):
+    """A `tableau` block."""
+
     title: Word
     items: tuple[Row, ...]
     span: Span
 
 
 class Learn(NamedTuple):
+    """A `learn` block."""
+
     learner: Word
     items: tuple[Setting, ...]
     span: Span
 
 
 class Allow(NamedTuple):
+    """An `allow` statement."""
+
     code: Word
     names: tuple[Word, ...]
     span: Span
@@ -405,6 +483,8 @@ Statement = (
 
 
 class File(NamedTuple):
+    """The statements of one file, and its syntax errors."""
+
     source: Source
     statements: tuple[Statement, ...]
     diagnostics: tuple[Diagnostic, ...]

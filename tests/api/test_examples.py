@@ -6,6 +6,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from bs4 import BeautifulSoup
 from nbclient import NotebookClient
 
 import otdsl
@@ -51,8 +52,12 @@ def test_every_result_has_every_face():
     for result in [*results, study.why("/paʔlak/", "[paʔ.lak]")]:
         assert result.to_json()["version"] == otdsl.__version__
         assert len(result.to_frame()) > 0
-        assert "<" in result._repr_html_()
-        assert "object at" not in repr(result)
+        page = BeautifulSoup(result._repr_html_(), "html.parser")
+        printed, shown = (
+            set(re.findall(r"[^\W\d_]{3,}", text)) for text in (re.sub(r"\w+…", "", repr(result)), page.get_text(" "))
+        )
+        assert len(printed) > 2
+        assert printed <= shown
 
 
 def test_errors_carry_their_places():

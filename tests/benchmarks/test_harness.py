@@ -10,7 +10,7 @@ from benchmarks.measure import Wrong, run
 @pytest.fixture
 def small(monkeypatch):
     """The RCD job on a small table, with each side run once."""
-    monkeypatch.setattr("benchmarks.measure.MOST_REPEATS", 1)
+    monkeypatch.setattr("benchmarks.measure.MAX_REPEATS", 1)
     monkeypatch.setattr(logic, "CORPUS", None)
     monkeypatch.setattr(inputs, "large", lambda: inputs.table(20, 5, 6))
     return {"rcd": JOBS["rcd"]}

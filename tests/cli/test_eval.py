@@ -2,11 +2,12 @@ import math
 import subprocess
 import sys
 import textwrap
+from dataclasses import replace
 
 import pytest
 from bs4 import BeautifulSoup
 
-from otdsl.api.eval import evaluate
+from otdsl.api.eval.evaluate import evaluate
 from otdsl.api.load import load_analysis
 from otdsl.grammar.models import Ranking
 
@@ -123,7 +124,7 @@ def test_thousands_of_inputs_fit_a_few_screens_with_the_failures_first(cli, tmp_
     table = "".join(f"w{i}\tx\t1\t{int(i == 2500)}\t1\n\ty\t0\t{int(i != 2500)}\t0\n" for i in range(3000))
     (tmp_path / "t.txt").write_text("\t\t\tA\tB\n\t\t\tA\tB\n" + table)
     analysis = load_analysis(tmp_path / "t.txt")
-    result = evaluate(analysis._replace(model=Ranking(((0,), (1,)))))
+    result = evaluate(replace(analysis, model=Ranking(((0,), (1,)))))
     text = repr(result)
     assert len(text.splitlines()) < 70 and "w2500" in text and "2,999 of 3,000 inputs" in text
     assert len(result.to_json()["predictions"]) == result.export("html").count("<table") == 3000

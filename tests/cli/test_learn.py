@@ -10,7 +10,7 @@ import time
 
 import pytest
 
-from otdsl.api.learn import learn
+from otdsl.api.learning.learn import learn
 from otdsl.api.load import load_analysis
 
 # Invented data: two speakers, of whom one drops codas.

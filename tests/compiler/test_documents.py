@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from otdsl.problems import LINTS
-from otdsl.syntax.engine import keywords
+from otdsl.syntax.lark_parser import keywords
 
 ROOT = Path(__file__).parents[2]
 REFERENCE = "".join((ROOT / "docs" / page).read_text("utf-8") for page in ("language.md", "symbols.md"))
@@ -20,5 +20,7 @@ def test_example(text, cli, tmp_path):
     assert (ended.status, ended.json["diagnostics"], ended.json["passed"]) == (0, [], text.count("\nexpect "))
 
 
-def test_the_reference_is_whole():
-    assert [word for word in (*keywords(), *LINTS) if word not in REFERENCE and word != "µ"] == []
+def test_the_reference_shows_every_keyword_and_warning_as_code():
+    code = "\n".join(re.findall(r"```.*?```|\n\n    [^\n]+|`[^`\n]+`", REFERENCE, re.DOTALL))
+    shown = set(re.findall(r"[\w-]+", re.sub(r"//.*", "", code)))
+    assert [word for word in (*keywords(), *LINTS) if word not in shown and word != "µ"] == []

@@ -7,6 +7,7 @@ import pytest
 from otdsl.api.load import load_analysis
 from otdsl.diagnostics import OtdslError
 from otdsl.grammar.models import Ranking, Values
+from otdsl.syntax.restating import restate
 
 BASE = """alphabet ipa { p b a }
 gen { change voice of stop }
@@ -90,7 +91,7 @@ def test_a_restated_grammar_works_from_another_folder(load, tmp_path):
     analysis = load('extend "base.ot"\nrank IDENT(voice) >> *B\npredict /bb/\n', base_ot=BASE)
     (tmp_path / "out").mkdir()
     saved = tmp_path / "out" / "saved.ot"
-    saved.write_text(analysis.restate(saved), "utf-8")
+    saved.write_text(restate(analysis.run.grammar.syntax, saved), "utf-8")
     assert saved.read_text("utf-8") == 'extend "../base.ot"\npredict /bb/\n'
     assert load_analysis(saved).tableaux.inputs == ["/ab/", "/bb/"]
 

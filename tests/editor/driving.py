@@ -8,7 +8,7 @@ from itertools import count
 from lsprotocol import types as lsp
 from pytest_lsp import ClientServerConfig, client_capabilities
 
-from otdsl.editor.packages import COMMAND
+from otdsl.editor.installers.packages import COMMAND
 
 DEVOICING = """\
 alphabet ipa { p b t d n ɛ ə }

@@ -6,7 +6,7 @@ import pytest
 
 from otdsl.api.compiling import compile_source
 from otdsl.diagnostics import OtdslError, Source
-from otdsl.editor.respelling import respell
+from otdsl.editor.features.respelling import respell
 from otdsl.engines.protocol import Budget
 from otdsl.syntax.formatter import format_source, tokens
 from otdsl.syntax.parser import parse

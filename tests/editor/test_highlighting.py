@@ -8,13 +8,13 @@ from pygments.lexers import get_lexer_for_filename
 
 from otdsl.compiler.descriptions.builtins import WORDS
 from otdsl.diagnostics import Source
-from otdsl.editor.cursor import cursor
-from otdsl.editor.glossary import NOUNS as GLOSSED
-from otdsl.editor.glossary import STATEMENTS, STEPS
-from otdsl.editor.highlighting import NOUNS, STYLES
-from otdsl.editor.lexer import OtLexer
-from otdsl.syntax.engine import statement_keywords
+from otdsl.editor.features.cursor import cursor
+from otdsl.editor.features.glossary import NOUNS as GLOSSED
+from otdsl.editor.features.glossary import STATEMENTS, STEPS
+from otdsl.editor.highlighting.pygments_lexer import OtLexer
+from otdsl.editor.highlighting.rules import NOUNS, STYLES
 from otdsl.syntax.formatter import comments, tokens
+from otdsl.syntax.lark_parser import statement_keywords
 from otdsl.syntax.names import ASCII_WORDS
 from otdsl.syntax.parser import parse
 
@@ -64,7 +64,9 @@ def files(bundled):
 
 def test_pygments_finds_the_lexer_and_loads_little():
     assert isinstance(get_lexer_for_filename("x.ot"), OtLexer)
-    script = "import sys, otdsl.editor.lexer; assert not {'numpy', 'pygls', 'rich'} & set(sys.modules)"
+    script = (
+        "import sys, otdsl.editor.highlighting.pygments_lexer; assert not {'numpy', 'pygls', 'rich'} & set(sys.modules)"
+    )
     subprocess.run([sys.executable, "-c", script], check=True)
 
 

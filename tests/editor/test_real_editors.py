@@ -10,7 +10,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from otdsl.editor.packages import COMMAND
+from otdsl.editor.installers.packages import COMMAND
 
 WRONG_RANKING = """\
 // Final devoicing, with faithfulness ranked too high
@@ -135,7 +135,7 @@ def test_no_setting_of_the_user_is_touched(cli, home, monkeypatch):
     for path in (home / name for name in names):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text("mine")
-    monkeypatch.setattr("otdsl.editor.install._VSCODES", [])
+    monkeypatch.setattr("otdsl.editor.installers.install._VSCODES", [])
     for editor in 2 * ["vscode", "neovim", "vim", "helix", "emacs", "textmate"]:
         assert cli("editor", editor).status == 0
     assert all((home / name).read_text() == "mine" for name in names)

@@ -7,7 +7,7 @@ import pytest_asyncio
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
-from otdsl.editor.protocol import LEGEND
+from otdsl.editor.server.wire import LEGEND
 from tests.editor.driving import DEVOICING, started
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")

@@ -9,14 +9,14 @@ import pytest
 
 from otdsl.api.compiling import compile_source
 from otdsl.diagnostics import OtdslError, Source
-from otdsl.editor import navigation
-from otdsl.editor.completion import complete
 from otdsl.editor.evaluation import Evaluation, EvaluationCache
-from otdsl.editor.fixes import fixes
-from otdsl.editor.hints import hints
-from otdsl.editor.hover import hover
-from otdsl.editor.outline import outline
-from otdsl.editor.protocol import Wire
+from otdsl.editor.features import navigation
+from otdsl.editor.features.completion import complete
+from otdsl.editor.features.fixes import fixes
+from otdsl.editor.features.hover import hover
+from otdsl.editor.features.inlay_hints import hints
+from otdsl.editor.features.outline import outline
+from otdsl.editor.server.wire import Wire
 from otdsl.editor.snapshot import Snapshot
 from otdsl.engines.enumeration.plan import Plan
 from otdsl.engines.protocol import Budget
@@ -85,9 +85,9 @@ def test_random_edits(grammars):
 
 @pytest.fixture
 def generated(monkeypatch):
-    """How many inputs went through GEN, at each call."""
-    counts, real = [], Plan.generate
-    monkeypatch.setattr(Plan, "generate", lambda plan, i: counts.append(len(set(i.tableau))) or real(plan, i))
+    """How many inputs had their candidates marked, at each call."""
+    counts, real = [], Plan.marks
+    monkeypatch.setattr(Plan, "marks", lambda plan, made: counts.append(len(set(made.tableau))) or real(plan, made))
     return counts
 
 

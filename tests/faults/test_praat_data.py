@@ -1,5 +1,7 @@
 """Praat's data files, in both directions. All the data are invented."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -129,7 +131,7 @@ def test_what_a_class_of_data_cannot_hold_is_refused(write, tmp_path):
 
 
 def test_praat_learns_from_an_export_with_hidden_structure(praat, tmp_path):
-    study = otdsl.example("ilokano_hiatus")._replace(model=None)
+    study = replace(otdsl.example("ilokano_hiatus"), model=None)
     written = study.compile(output=tmp_path / "out.OTGrammar").written
     assert [path.name for path in written] == ["out.OTGrammar", "out.Distributions"]
     praat(

@@ -41,7 +41,7 @@ def many_parses(count):
 
 @pytest.mark.parametrize("listed", [200, 1, 2])
 def test_the_basis_entails_just_what_is_true_of_every_ranking_that_fits(monkeypatch, listed):
-    monkeypatch.setattr(arguments, "MOST_READINGS", listed)
+    monkeypatch.setattr(arguments, "MAX_READINGS", listed)
     several = 0
     for tableaux, data in (*problems(6, 150, hidden=True), *many_parses(40)):
         if not (fits := fitting(tableaux, data)):
@@ -58,7 +58,7 @@ def test_the_basis_entails_just_what_is_true_of_every_ranking_that_fits(monkeypa
 
 
 def test_past_the_limit_no_part_of_the_basis_is_given(monkeypatch):
-    monkeypatch.setattr(readings, "MOST_STEPS", 5)
+    monkeypatch.setattr(readings, "MAX_STEPS", 5)
     chains = [[(1 << a, 1 << b), (1 << b, 1 << c)] for a, b, c in permutations(range(3))]
     with pytest.raises(OtdslError, match="more than 5 steps"):
         readings.shared(chains[:2], 3, lambda erc: None)

@@ -9,7 +9,7 @@ import pytest
 
 import otdsl
 from otdsl.diagnostics import OtdslError
-from otdsl.formats.typed import guess_kind
+from otdsl.formats.imported import guess_kind
 from otdsl.learn.maxent.folds import folds_of
 
 TABLES = Path(__file__).parent / "tables"

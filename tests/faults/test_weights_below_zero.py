@@ -2,7 +2,7 @@
 
 import pytest
 
-from otdsl.api.learn import learn
+from otdsl.api.learning.learn import learn
 from otdsl.api.load import load_analysis
 
 GRADUAL = [("noisy-hg", {}), ("gla", {"model": "maxent"})]

@@ -4,6 +4,7 @@ import pytest
 
 from otdsl.api.load import load_analysis
 from otdsl.diagnostics import OtdslError
+from otdsl.run.analysis import Analysis
 
 # Invented data.
 CLEAN = [
@@ -63,7 +64,7 @@ def facts():
     """What must stay the same from one file to another."""
 
     def of(source):
-        analysis = source if isinstance(source, tuple) else load_analysis(source)
+        analysis = source if isinstance(source, Analysis) else load_analysis(source)
         tableaux, data = analysis.tableaux, analysis.observations
         return {
             "names": tableaux.names,

@@ -5,7 +5,7 @@ import pytest
 
 from otdsl.api.compile import compile
 from otdsl.api.load import load_analysis
-from otdsl.files import read_rows
+from otdsl.files.reading import read_rows
 from otdsl.formats.read import read_tables
 
 SIZES = {

@@ -2,6 +2,7 @@ import csv
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import openpyxl
@@ -13,7 +14,7 @@ import otdsl
 from otdsl.api.compile import compile
 from otdsl.api.load import load_analysis
 from otdsl.diagnostics import OtdslError
-from otdsl.formats.ot import save_grammar
+from otdsl.formats.ot_writer import save_grammar
 from otdsl.formats.spreadsheet import write_csv
 from otdsl.grammar.models import Clone, Ranking, Values
 from otdsl.models.probabilities import winners
@@ -120,7 +121,7 @@ def test_a_parse_that_the_data_name_is_kept(suffix, save, tmp_path, facts):
 )
 def test_what_a_format_cannot_hold_is_named(to, lost, rows, save, tmp_path):
     analysis = load_analysis(save(rows), faithfulness=["*Coda"], apriori=save("\tId\nMax\t1\n", "a.txt"))
-    analysis = analysis._replace(model=Values("maxent", (0.1 + 0.2, 1e-9, 7)), warnings=())
+    analysis = replace(analysis, model=Values("maxent", (0.1 + 0.2, 1e-9, 7)), warnings=())
     result = compile(analysis, output=tmp_path / f"out.{to}", to=to)
     assert len(result.diagnostics) == len(lost)
     assert all(what in str(found) for what, found in zip(lost, result.diagnostics, strict=True))
@@ -163,7 +164,7 @@ def test_a_saved_model_reads_back_the_same(model, save, tmp_path):
     text = save_grammar(analysis, model, tmp_path / "out.ot")
     assert load_analysis(save(text, "out.ot")).model == model
     assert max(len(line) for line in text.splitlines() if "|" not in line) <= 100
-    assert reread(analysis._replace(model=model), tmp_path / "out.json").model == model
+    assert reread(replace(analysis, model=model), tmp_path / "out.json").model == model
 
 
 @pytest.mark.parametrize(
@@ -261,7 +262,7 @@ def test_learned_clones_are_saved_with_their_grammar(grammars, save, tmp_path):
 def test_clones_list_inputs_where_there_are_no_roots(grammars, tmp_path):
     analysis = load_analysis(grammars / "hebrew_plurals.ot")
     clones = tuple(Clone(name, 1, items) for name, items in zip("ab", analysis.tableaux.items, strict=False))
-    again = reread(analysis._replace(model=Ranking(((2,), (0,), (3,)), clones=clones)), tmp_path / "out.ot")
+    again = reread(replace(analysis, model=Ranking(((2,), (0,), (3,)), clones=clones)), tmp_path / "out.ot")
     assert [clone.items for clone in again.model.clones] == [('"alon + PL"',), ('"xalon + PL"',)]
 
 

@@ -7,10 +7,10 @@ import zipfile
 import openpyxl
 import pytest
 
-from otdsl import files
 from otdsl.diagnostics import OtdslError
-from otdsl.files import read_rows, read_text, row_span
-from otdsl.saving import write_file, write_files
+from otdsl.files import reading as files
+from otdsl.files.reading import read_rows, read_text, row_span
+from otdsl.files.saving import write_file, write_files
 
 
 def test_text_keeps_its_line_ends_and_loses_its_bom(save):
@@ -29,12 +29,12 @@ def test_files_that_hold_nothing_to_read(read, save, tmp_path, refusal):
     assert "is a folder" in refusal(tmp_path, read)
     assert "plain text" in refusal(save(b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"), read)
     with (tmp_path / "large").open("wb") as file:
-        file.truncate(files.MOST_BYTES + 1)
+        file.truncate(files.MAX_BYTES + 1)
     assert "limit of 200 MB" in refusal(tmp_path / "large", read)
 
 
 def test_the_limit_holds_for_what_a_workbook_unpacks_to(tmp_path, monkeypatch, refusal):
-    monkeypatch.setattr(files, "MOST_BYTES", 10**6)
+    monkeypatch.setattr(files, "MAX_BYTES", 10**6)
     with zipfile.ZipFile(tmp_path / "t.xlsx", "w", zipfile.ZIP_DEFLATED) as packed:
         packed.writestr("xl/sharedStrings.xml", " " * 2 * 10**6)
     assert "unpacks to more than the limit of 1 MB" in refusal(tmp_path / "t.xlsx", read_rows)
@@ -115,6 +115,6 @@ def test_a_failed_write_leaves_everything_as_it_was(failure, save, tmp_path, mon
 def test_standard_output_is_added_to_and_not_replaced(save):
     log = save("kept\n")
     with log.open("a") as output:
-        script = "from otdsl.saving import write_file; write_file('/dev/stdout', 'new')"
+        script = "from otdsl.files.saving import write_file; write_file('/dev/stdout', 'new')"
         subprocess.run([sys.executable, "-c", script], stdout=output, check=True)
     assert log.read_text() == "kept\nnew"

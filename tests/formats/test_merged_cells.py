@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from otdsl.api.load import load_analysis
-from otdsl.files import read_rows
+from otdsl.files.reading import read_rows
 
 PARSES = [
     ["Input", "Output", "Overt", "Frequency", "Iamb", "Trochee"],

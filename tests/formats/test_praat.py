@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -141,7 +143,7 @@ def random_table(save):
     ],
 )
 def test_praat_picks_our_winners(model, random_table, praat, tmp_path):
-    grammar, _ = compile(random_table._replace(model=model), output=tmp_path / "out.OTGrammar").written
+    grammar, _ = compile(replace(random_table, model=model), output=tmp_path / "out.OTGrammar").written
     tableaux = random_table.tableaux
     ours = winners(model, tableaux)
     assert ours.mean() < 0.5
@@ -150,7 +152,7 @@ def test_praat_picks_our_winners(model, random_table, praat, tmp_path):
 
 def test_praat_draws_from_our_maxent_distribution(random_table, praat, tmp_path):
     model = Values("maxent", (0.5, 1, 0, 0.2, 0.7))
-    compile(random_table._replace(model=model), output=tmp_path / "out.OTGrammar")
+    compile(replace(random_table, model=model), output=tmp_path / "out.OTGrammar")
     script = 'Read from file: "out.OTGrammar"\nTo output Distributions: 5000, 0\nfor r to 240\nv = Get value: r, 1\n'
     drawn = np.array(praat(script + "appendInfoLine: v\nendfor"), float) / 5000
     assert np.abs(drawn - probabilities(model, random_table.tableaux)).max() < 0.045

@@ -24,7 +24,7 @@ with atheris.instrument_imports(include=["otdsl"]):
     from otdsl.engines.protocol import Budget
     from otdsl.render.results.diagnostics import draw
     from otdsl.run.expectations import verdicts
-    from otdsl.syntax.engine import keywords
+    from otdsl.syntax.lark_parser import keywords
 
 FOLDER = Path(tempfile.mkdtemp(prefix="otdsl-fuzz-"))
 TEXTS = [re.sub(r"//.*\n+", "\n", path.read_text("utf-8")) for path in sorted(GRAMMARS.glob("*.ot"))]

@@ -62,7 +62,7 @@ def test_readings_divide_the_rankings_that_fit_and_share_what_all_of_them_have()
 
 
 def test_what_is_shared_is_checked_against_the_readings_that_are_not_listed(monkeypatch):
-    monkeypatch.setattr(module, "MOST_READINGS", 2)
+    monkeypatch.setattr(module, "MAX_READINGS", 2)
     cut = 0
     for tableaux, data in problems(3, 300, hidden=True):
         found = Arguments(tableaux, data)

@@ -3,7 +3,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from otdsl.learn.ranking import hitting_sets as covers
+from otdsl.learn.ranking import hitting_sets
 from otdsl.logic.erc.rcd import consistent
 from otdsl.tableaux import Observations
 from tests.brute_force import from_pairs, generates, heard, learned, orders, random_data, random_tableaux, tableaux_of
@@ -119,13 +119,16 @@ def test_bcd_says_where_it_broke_a_tie():
     assert "C1 would free as much" in run.remarks[0]
 
 
-def test_smallest_covers_agree_with_trying_every_set():
+def test_smallest_hitting_sets_agree_with_trying_every_set():
     rng = np.random.default_rng(0)
     for _ in range(100):
         problems = [rng.integers(1, 256, rng.integers(1, 12)).tolist() for _ in range(rng.integers(1, 3))]
         meet = [bits for bits in range(256) if any(all(row & bits for row in rows) for rows in problems)]
         least = min(map(int.bit_count, meet))
-        assert covers.smallest_covers(problems) == ({bits for bits in meet if bits.bit_count() == least}, True)
+        assert hitting_sets.smallest_hitting_sets(problems) == (
+            {bits for bits in meet if bits.bit_count() == least},
+            True,
+        )
 
 
 def test_bcd_with_75_constraints_and_billions_of_smallest_sets():

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from otdsl.api.learn import learn
+from otdsl.api.learning.learn import learn
 from otdsl.api.load import load_analysis
 from otdsl.grammar.models import Values
 from otdsl.models.probabilities import probabilities

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from otdsl.api.learn import learn
+from otdsl.api.learning.learn import learn
 from otdsl.learn.gradual import training
 from otdsl.models.probabilities import winners
 from otdsl.run.analysis import Analysis
@@ -101,12 +101,14 @@ def test_correct_means_that_only_the_observed_forms_win(settings):
     rng, verdicts = np.random.default_rng(2), []
     for _ in range(120):
         tableaux = random_tableaux(rng, hidden=True, inputs=2)
+        if len(set(tableaux.overt)) == len(tableaux.inputs):  # no form has a rival
+            continue
         heard = rng.integers(tableaux.offsets[:-1], tableaux.offsets[1:])
         analysis = Analysis("random", (), tableaux, observe(tableaux, heard, np.ones(len(heard))))
         more = {"trials": rng.choice([0, 3, 200]), "parsing": rng.choice(["rip", "rrip", "eip"]), "samples": 10}
         run = one(analysis, start=1, plasticity=1, stop="when correct", **more, **settings)
         right = set(np.flatnonzero(winners(run.model, tableaux))) <= set(analysis.observations.matches)
-        assert run.correct == right or run.diverged
+        assert run.correct == right
         verdicts.append(right)
     assert 20 < sum(verdicts) < 100
 

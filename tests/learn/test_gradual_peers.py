@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from benchmarks import praat_peer as praat
-from otdsl.api.learn import learn
+from otdsl.api.learning.learn import learn
 from otdsl.api.load import load_analysis
 from otdsl.grammar.models import Values
 from otdsl.learn.jobs.summary import by_combination

@@ -5,8 +5,7 @@ from statistics import median
 
 import pytest
 
-from otdsl.api.hear import hear
-from otdsl.api.learn import learn
+from otdsl.api.learning.learn import learn
 from otdsl.api.load import load_analysis
 from otdsl.diagnostics import OtdslError
 from otdsl.models.ranking import ranking_probabilities, ranking_winners
@@ -118,18 +117,18 @@ def test_a_learned_grammar_hears_one_more_word(grammars):
         return [clone.items for clone in result.model.clones]
 
     first = learn(load_analysis(grammars / "hebrew_plurals.ot"))
-    later = hear(first, "/balon/ [gender=masc] + PL", "[balon-ót]")
-    later = hear(later, "/bar/ [gender=masc] + PL", "bar-ím")
+    later = first.hear("/balon/ [gender=masc] + PL", "[balon-ót]")
+    later = later.hear("/bar/ [gender=masc] + PL", "bar-ím")
     assert lists(later) == [("xalon", "/balon/ [gender=masc]"), ("alon",)]
     assert lists(first) == [("xalon",), ("alon",)]
     run = later.to_json()["runs"][0]
     assert run["correct"]
     assert run["predictions"]["/ʃalon/ [gender=masc] + PL"]["ʃalonót"] == pytest.approx(2 / 3)
-    assert not hear(first, "alon + PL", "[alon-ót]").runs[0].correct
+    assert not first.hear("alon + PL", "[alon-ót]").runs[0].correct
     with pytest.raises(OtdslError, match="no list of this grammar gives axbar"):
-        hear(first, "axbar + PL", "[axbar-ót]")
+        first.hear("axbar + PL", "[axbar-ót]")
     with pytest.raises(OtdslError, match="no candidate"):
-        hear(first, "axbar + PL", "[axbar]")
+        first.hear("axbar + PL", "[axbar]")
 
 
 def test_a_table_hears_a_word_of_its_own(tmp_path):
@@ -137,7 +136,7 @@ def test_a_table_hears_a_word_of_its_own(tmp_path):
     for word, counts in (("u", (1, 0)), ("v", (0, 1)), ("w", (0, 0))):
         rows += [f"{word}\tx\t{counts[0]}\t0\t1", f"\ty\t{counts[1]}\t1\t0"]
     (tmp_path / "table.txt").write_text("\n".join(rows))
-    later = hear(learn(load_analysis(tmp_path / "table.txt"), "cloning"), "w", "y")
+    later = learn(load_analysis(tmp_path / "table.txt", faithfulness="A"), "cloning").hear("w", "y")
     assert [clone.items for clone in later.model.clones] == [('"u"',), ('"v"', '"w"')]
 
 

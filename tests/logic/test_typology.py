@@ -145,7 +145,7 @@ def test_many_idle_constraints_in_fixed_rankings_are_counted():
 
 
 def test_a_count_that_is_too_hard_is_left_out(monkeypatch):
-    monkeypatch.setattr(ranking_counts, "MOST_STEPS", 100)
+    monkeypatch.setattr(ranking_counts, "MAX_STEPS", 100)
     typology = factorial_typology(tableaux_of([np.eye(4)], always=[(0, 1)]))
     assert typology.rankings is None and len(typology.outputs) == 3
 

@@ -2,6 +2,7 @@
 
 import os
 import random
+from itertools import islice
 
 from otdsl.api.compiling import check_source
 from otdsl.diagnostics import OtdslError, Source
@@ -17,9 +18,10 @@ EFFORT = int(os.environ.get("OTDSL_EFFORT", "1"))  # multiplies the number of ra
 
 
 def for_seeds(number, trial):
-    """`trial` returns whether its grammar was small enough to compare. A third must be."""
-    seeds = range(number * EFFORT)
-    assert sum(bool(trial(seed)) for seed in seeds) > len(seeds) / 3
+    """Compare this many grammars. `trial` returns whether its grammar was small enough; one that is not is replaced."""
+    wanted = number * EFFORT
+    compared = (seed for seed in range(3 * wanted) if trial(seed))
+    assert len(list(islice(compared, wanted))) == wanted
 
 
 class Pair:

@@ -11,7 +11,7 @@ from tests.oracle.records import KINDS, NEW, ROLES
 
 FORMS = ("input", "output", "OO-base")
 NOUNS = {name: name for name in ("segment", "μ", "σ", "Ft", "PrWd", "morpheme", "autosegment")}
-NOUNS |= {"syl": "σ", "mora": "μ"} | dict.fromkeys(KINDS[1:], "morpheme")
+NOUNS |= {"syl": "σ", "mora": "μ"} | dict.fromkeys(KINDS, "morpheme")
 NOUNS |= dict.fromkeys((*ROLES[1:], "base"), "segment")
 SILENT = {"unit", "correspondent", "IO", "BR", "OO", *FORMS, *NOUNS}
 
@@ -68,9 +68,9 @@ class Language:
         self.features = {symbol: alphabet.values_of(n) for n, symbol in enumerate(alphabet.symbols) if n}
         self.bare, self.charted = alphabet.bare, alphabet.charted
         self.classes = {
-            (name, value): alphabet.members(members)
+            (name, value): alphabet.members(alphabet.flags(members))
             for name, feature in alphabet.features.items()
-            for value, members in feature.classes.items()
+            for value, members in feature.classes
         }
         self.minor = {name for name, feature in alphabet.features.items() if feature.derived}
         self._bodies, self._surveys = {}, {}

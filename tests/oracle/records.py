@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+KINDS = ("root", "prefix", "suffix", "reduplicant")
 ROLES = (None, "onset", "nucleus", "coda")
 NEW = "new"  # a mora without a correspondent; the others are (input position, 0 or 1)
 

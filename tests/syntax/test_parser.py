@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from otdsl.diagnostics import OtdslError, Source
-from otdsl.syntax import engine, tree
+from otdsl.syntax import lark_parser as engine
+from otdsl.syntax import tree
 from otdsl.syntax.names import quote, write_name
 from otdsl.syntax.parser import parse, parse_setting
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Sequence
 
-from otdsl.compiler.alphabets.feature_tables import Entry, FeatureTable
+from otdsl.compiler.alphabets.feature_tables import FeatureRow, FeatureTable
 from otdsl.diagnostics import error
 from otdsl.forms import chart
 from otdsl.forms.alphabet import fold
-from otdsl.forms.diacritics import SymbolError, Values
+from otdsl.forms.diacritics import FeatureValues, SymbolError
 from otdsl.forms.places import PLACES
 from otdsl.syntax import tree
 
@@ -16,10 +16,10 @@ class FeatureSource:
 
     remarks: Collection[str] = ()
 
-    def values(self, word: tree.Word) -> Values:
+    def values(self, word: tree.Word) -> FeatureValues:
         return {}
 
-    def base(self, word: tree.Word) -> Values:
+    def base(self, word: tree.Word) -> FeatureValues:
         """Return the values of the symbol after `=`."""
         return self.values(word)
 
@@ -34,13 +34,13 @@ class ChartSource(FeatureSource):
     def __init__(self, symbols: Sequence[str], tones: bool) -> None:
         self.symbols, self.tones = symbols, tones
 
-    def values(self, word: tree.Word) -> Values:
+    def values(self, word: tree.Word) -> FeatureValues:
         return self._found(word, self.symbols)
 
-    def base(self, word: tree.Word) -> Values:
+    def base(self, word: tree.Word) -> FeatureValues:
         return self._found(word, ())
 
-    def _found(self, word: tree.Word, beside: Sequence[str]) -> Values:
+    def _found(self, word: tree.Word, beside: Sequence[str]) -> FeatureValues:
         try:
             return chart.features_of(word.text, beside, self.tones)
         except SymbolError as problem:
@@ -63,11 +63,11 @@ class TableSource(FeatureSource):
 
     def __init__(self, table: FeatureTable) -> None:
         self.entries, self.remarks = table
-        self.by_spelling: dict[str, list[Entry]] = {}
+        self.by_spelling: dict[str, list[FeatureRow]] = {}
         for entry in self.entries:
             self.by_spelling.setdefault(chart.untied(entry.symbol.text), []).append(entry)
 
-    def values(self, word: tree.Word) -> Values:
+    def values(self, word: tree.Word) -> FeatureValues:
         alike = self.by_spelling.get(chart.untied(word.text), [])
         found = [entry for entry in alike if fold(entry.symbol.text) == fold(word.text)] or alike
         if not found:

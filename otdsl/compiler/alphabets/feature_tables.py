@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from otdsl.diagnostics import OtdslError, Span, error
-from otdsl.files import read_rows, row_span
+from otdsl.files.reading import read_rows, row_span
 from otdsl.forms.alphabet import Feature
 from otdsl.forms.feature_names import feature_key
 from otdsl.syntax.names import normal, real_number
@@ -17,11 +17,11 @@ from otdsl.syntax.names import normal, real_number
 _SIGNS = re.compile(r"[-+0](?:,[-+0])*")  # several make a contour, as in PHOIBLE
 _TRUTH = {"1": "+", "true": "+", "yes": "+", "-1": "-", "false": "-", "no": "-"}
 _SUMS = ("total", "sum")
-_MOST_VALUES = 20  # of a feature
+_MAX_VALUES = 20  # of a feature
 _COMMON = set(map(feature_key, "syl son cons cont voi nas lat lab cor dor ant hi lo back round place".split()))  # noqa: SIM905
 
 
-class Cell(NamedTuple):
+class FeatureCell(NamedTuple):
     """A cell with what is needed to point at it, which is worked out only for a message."""
 
     text: str
@@ -34,10 +34,10 @@ class Cell(NamedTuple):
         return row_span(self.path, *self.row, self.column)
 
 
-class Entry(NamedTuple):
+class FeatureRow(NamedTuple):
     """A symbol and its values. A fault in them matters only if the symbol is used."""
 
-    symbol: Cell
+    symbol: FeatureCell
     values: dict[str, str]
     fault: OtdslError | None
 
@@ -45,7 +45,7 @@ class Entry(NamedTuple):
 class FeatureTable(NamedTuple):
     """`remarks` are the columns that are no features, such as an example word for each symbol."""
 
-    entries: list[Entry]
+    entries: list[FeatureRow]
     remarks: set[str]
 
 
@@ -71,7 +71,7 @@ def read_feature_table(path: Path, span: Span) -> FeatureTable:
         columns[name] = _values(cells, negatives)
         faults = dict(_slips(name, cells, columns[name])) | faults
     entries = [
-        Entry(line[0], {name: values[row] for name, values in columns.items()}, faults.get(row))
+        FeatureRow(line[0], {name: values[row] for name, values in columns.items()}, faults.get(row))
         for row, line in enumerate(body)
     ]
     return FeatureTable(entries, {name for name, values in columns.items() if _is_remark(name, values)})
@@ -79,10 +79,10 @@ def read_feature_table(path: Path, span: Span) -> FeatureTable:
 
 def _is_remark(name: str, values: Sequence[str]) -> bool:
     kinds = {value for value in values if not is_contour(value)}
-    return feature_key(name) not in _COMMON and (len(kinds) == len(values) > 3 or len(kinds) > _MOST_VALUES)
+    return feature_key(name) not in _COMMON and (len(kinds) == len(values) > 3 or len(kinds) > _MAX_VALUES)
 
 
-def _grid(path: Path, span: Span) -> list[list[Cell]]:
+def _grid(path: Path, span: Span) -> list[list[FeatureCell]]:
     """Return the header, and then a line for each symbol, all of one length."""
     rows = read_rows(path, span)
     filled = [sum(map(bool, cells)) for _, cells in rows]
@@ -97,7 +97,7 @@ def _grid(path: Path, span: Span) -> list[list[Cell]]:
     grid = []
     for row in rows:
         texts = row[1] + [""] * (width - len(row[1]))
-        grid.append([Cell(texts[column], path, row, column) for column in range(first, width)])
+        grid.append([FeatureCell(texts[column], path, row, column) for column in range(first, width)])
     grid = _with_labels_first([line for line in grid if line[0].text.casefold() not in _SUMS])
     across, down = grid[0][1:], [line[0] for line in grid[1:]]
     if _names_features(down) > _names_features(across):
@@ -105,7 +105,7 @@ def _grid(path: Path, span: Span) -> list[list[Cell]]:
     return [grid[0], *(line for line in grid[1:] if any(cell.text for cell in line))]
 
 
-def _with_labels_first(grid: list[list[Cell]]) -> list[list[Cell]]:
+def _with_labels_first(grid: list[list[FeatureCell]]) -> list[list[FeatureCell]]:
     """The lines are labelled by the first column that has neither signs nor repeats, if the very first has values."""
     columns = [[_cleaned(cell.text) for cell in column] for column in zip(*grid[1:], strict=True)]
     valued = [all(_SIGNS.fullmatch(text or "0") or text.casefold() in _TRUTH for text in each) for each in columns]
@@ -116,7 +116,7 @@ def _with_labels_first(grid: list[list[Cell]]) -> list[list[Cell]]:
     return [[line[labels], *line[:labels], *line[labels + 1 :]] for line in grid]
 
 
-def _names_features(cells: Sequence[Cell]) -> tuple[int, bool]:
+def _names_features(cells: Sequence[FeatureCell]) -> tuple[int, bool]:
     """Return how much these look like features: by the well-known names among them, or else by all being words."""
     names = [cell.text.strip("[]±") for cell in cells if cell.text]
     known = sum(feature_key(name) in _COMMON for name in names)
@@ -132,7 +132,7 @@ def _cleaned(text: str) -> str:
     return str(int(number)) if number in (-1, 0, 1) and number is not None else normal(text)
 
 
-def _values(cells: Sequence[Cell], negatives: bool) -> list[str]:
+def _values(cells: Sequence[FeatureCell], negatives: bool) -> list[str]:
     """`negatives` says that the table has a way to write minus, so that 0 is no value."""
     values = [_cleaned(cell.text) for cell in cells]
     words = {value.casefold() for value in values} - {"", "0"}
@@ -145,7 +145,7 @@ def _values(cells: Sequence[Cell], negatives: bool) -> list[str]:
     return [value or "0" for value in values]
 
 
-def _slips(name: str, cells: Sequence[Cell], values: Sequence[str]) -> Iterator[tuple[int, OtdslError]]:
+def _slips(name: str, cells: Sequence[FeatureCell], values: Sequence[str]) -> Iterator[tuple[int, OtdslError]]:
     signed = any(_SIGNS.fullmatch(value) for value in set(values) - {"0"})
     if _is_remark(name, values) and not signed:
         return

@@ -11,7 +11,7 @@ from otdsl.diagnostics import OtdslError, Span, error, unknown
 from otdsl.forms import chart
 from otdsl.forms.alphabet import SYLLABLES, Alphabet, Feature, fold
 from otdsl.forms.counterparts import MINOR
-from otdsl.forms.diacritics import Values
+from otdsl.forms.diacritics import FeatureValues
 from otdsl.forms.feature_names import feature_key
 from otdsl.forms.places import place_feature, with_all_places
 from otdsl.problems import Problems
@@ -24,7 +24,7 @@ from otdsl.syntax.words import beside
 KINDS = ("ipa", "syllables", "cv")
 MAX_SYMBOLS = 1000
 _NOTATION = set("/[]().-ˈˌ`∅")
-Table = dict[str, Values]  # by symbol
+Table = dict[str, FeatureValues]  # by symbol
 
 
 def build_alphabet(program: Program, problems: Problems) -> Alphabet | None:
@@ -119,7 +119,7 @@ def _checked(symbol: str, earlier: set[str], span: Span) -> str:
     return unicodedata.normalize("NFC", symbol)
 
 
-def _own_values(own: tree.OwnSymbol, source: FeatureSource) -> Values:
+def _own_values(own: tree.OwnSymbol, source: FeatureSource) -> FeatureValues:
     values = dict(source.base(own.base))
     for name, operator, value in written_specifications(own.matrix) if own.matrix else ():
         if name.text not in values:
@@ -134,7 +134,7 @@ def _own_values(own: tree.OwnSymbol, source: FeatureSource) -> Values:
     return values
 
 
-def _charted_features(rows: Sequence[Values]) -> dict[str, Feature]:
+def _charted_features(rows: Sequence[FeatureValues]) -> dict[str, Feature]:
     features = {}
     for name in chart.chart()["a"]:
         values = [row.get(name, "0") for row in rows]
@@ -143,7 +143,7 @@ def _charted_features(rows: Sequence[Values]) -> dict[str, Feature]:
     return features | {"place": place_feature(rows)}
 
 
-def _table_features(rows: Sequence[Values], remarks: Collection[str]) -> dict[str, Feature]:
+def _table_features(rows: Sequence[FeatureValues], remarks: Collection[str]) -> dict[str, Feature]:
     names = dict.fromkeys(name for row in rows for name in row)
     features = {name: table_feature(name, [row.get(name, "0") for row in rows]) for name in names}
     for name in features.keys() & remarks:

@@ -6,9 +6,9 @@ from math import prod
 
 import numpy as np
 
-from otdsl.compiler.data.cells import NO_CELLS, Cells
 from otdsl.compiler.descriptions.describer import Describer
 from otdsl.compiler.gen import MAX_SIZE, size_range
+from otdsl.compiler.lexicon.cells import NO_CELLS, Cells
 from otdsl.compiler.scope import Context, Scope
 from otdsl.diagnostics import error
 from otdsl.forms.written import Written

@@ -1,8 +1,8 @@
 """One more input or output for a grammar that has been compiled, as the command line or Python gives it."""
 
-from otdsl.compiler.data.lexicon import LexiconReader
 from otdsl.compiler.data.namesakes import check_morphemes
 from otdsl.compiler.data.typed_tableaux import written_input
+from otdsl.compiler.lexicon.reader import LexiconReader
 from otdsl.grammar.data import Output
 from otdsl.grammar.grammar import Grammar
 from otdsl.grammar.lexicon import Input

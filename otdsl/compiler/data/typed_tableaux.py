@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache, partial
 
-from otdsl.compiler.data.lexicon import LexiconReader
+from otdsl.compiler.constraint_names import Names
 from otdsl.compiler.data.lines import LineReader, frequency
-from otdsl.compiler.models import Names
+from otdsl.compiler.lexicon.reader import LexiconReader
 from otdsl.diagnostics import Span, error
-from otdsl.formats.numbers import MOST_MARKS, read_mark
+from otdsl.formats.numbers import MAX_MARKS, read_mark
 from otdsl.grammar.data import Datum, Output, TypedRow, TypedTableau
 from otdsl.grammar.lexicon import Input
 from otdsl.syntax import tree
@@ -92,7 +92,7 @@ def _marks(row: tree.Row, texts: Sequence[str], places: Mapping[int, int]) -> di
     marks = {}
     for column, place in places.items():
         if (mark := _read_mark(texts[place])) is None:
-            hint = f"write stars, a whole number up to {MOST_MARKS:,}, or nothing"
+            hint = f"write stars, a whole number up to {MAX_MARKS:,}, or nothing"
             raise error("bad-mark", f"{texts[place]} is not a mark", row.cells[place].span, hint)
         marks[column] = mark
     return marks

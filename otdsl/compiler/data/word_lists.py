@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from otdsl.compiler.data.cells import COLUMN, Cells
 from otdsl.compiler.data.lines import LineReader, frequency
+from otdsl.compiler.lexicon.cells import COLUMN, Cells
 from otdsl.diagnostics import Diagnostic, OtdslError, Span, closest, error
-from otdsl.files import read_rows, row_span
+from otdsl.files.reading import read_rows, row_span
 from otdsl.formats.numbers import read_frequencies, read_frequency
 from otdsl.formats.spreadsheet import read_cell
 from otdsl.grammar.data import Datum, Output, WordList

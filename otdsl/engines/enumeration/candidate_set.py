@@ -24,7 +24,7 @@ from otdsl.forms.written import Written
 from otdsl.grammar.data import Output
 from otdsl.grammar.lexicon import Input
 from otdsl.grammar.steps import Step
-from otdsl.tableaux import Tableaux
+from otdsl.tableaux import Tableaux, sounding_like
 
 
 class ListedCandidates:
@@ -33,7 +33,7 @@ class ListedCandidates:
     def __init__(self, plan: Plan, inputs: Sequence[Input], candidates: Candidates, marks: Marks | None = None) -> None:
         self.plan, self.grammar, self.inputs, self.candidates = plan, plan.grammar, inputs, candidates
         self.sizes = np.bincount(candidates.tableau, minlength=len(inputs))
-        self._marks = marks
+        self._offsets, self._marks = offsets_of(self.sizes), marks
         self._overt: Indices | None = None
 
     @cached_property
@@ -42,7 +42,7 @@ class ListedCandidates:
         return Tableaux(
             constraints=self.plan.headings,
             inputs=[given.label for given in self.inputs],
-            offsets=offsets_of(self.sizes),
+            offsets=self._offsets,
             marks=self.plan.marks(self.candidates) if self._marks is None else self._marks,
             overt=first_heard(self.candidates, grammar.hidden)[0] if self._overt is None else self._overt,
             labels=CandidateLabels(self.candidates, grammar.notation, grammar.hidden),
@@ -59,7 +59,7 @@ class ListedCandidates:
         owners = [output.tableau for output in outputs if output.written]
         # One sort finds both what each candidate sounds like and what each typed form does.
         self._overt, firsts = first_heard(self.candidates, self.grammar.hidden, writtens, owners)
-        offsets, members = self.tableaux.sounding_like(np.maximum(firsts, 0))
+        offsets, members = sounding_like(self._overt, np.maximum(firsts, 0))
         heard = zip(firsts.tolist(), pairwise(offsets.tolist()), strict=True)
         matches = []
         for output in outputs:
@@ -71,7 +71,8 @@ class ListedCandidates:
         return matches
 
     def _faithful(self, output: Output) -> Indices:
-        found = faithful(self.grammar, self.candidates, self.tableaux.rows(output.tableau))
+        rows = slice(*self._offsets[output.tableau : output.tableau + 2].tolist())
+        found = faithful(self.grammar, self.candidates, rows)
         if output.transcribed and len(found):
             return as_transcribed(self.grammar, self.candidates, found, output.transcribed)
         return found

@@ -162,7 +162,7 @@ class Cloning(RankingLearner):
         roots += [roots[unit] for unit in units[apart]]
         units[apart] = len(numbers) + np.arange(len(apart))
         used = np.sort(np.unique(units, return_index=True)[1])  # lists keep the order of the data
-        renumbered = np.empty(len(roots), np.int64)
+        renumbered = np.empty(len(roots), np.intp)
         renumbered[units[used]] = np.arange(len(used))
         return renumbered[units], [roots[unit] for unit in units[used]]
 

@@ -94,7 +94,7 @@ def _chances_if_new(ranking: Ranking, tableaux: Tableaux, rivals: dict[int, Indi
 def _sounds(tableaux: Tableaux, rows: Indices) -> Indices:
     """For each of these candidates, return the place among them of the first that sounds the same."""
     _, first, form = np.unique(tableaux.overt[rows], return_index=True, return_inverse=True)
-    return np.asarray(first[form], np.int64)
+    return np.asarray(first[form], np.intp)
 
 
 def _outcomes(marks: Array, rivals: Array) -> list[Outcome]:

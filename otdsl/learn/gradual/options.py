@@ -8,7 +8,7 @@ from otdsl.learn.settings import Option, Phrases, Reader, by_constraint, expecte
 from otdsl.learn.shared_options import NEGATIVE, PARSING
 from otdsl.tableaux import Constraint
 
-MOST_WORDS = 10**12
+MAX_WORDS = 10**12
 
 
 class Plasticity(NamedTuple):
@@ -46,8 +46,8 @@ def _trials(phrases: Phrases, constraints: Sequence[Constraint]) -> Trials:
         case [[_, "of", _, "words" | "word"]]:
             count = whole(least=0).read([phrases[0][:1]], constraints)
             words = whole().read([phrases[0][2:3]], constraints)
-            if count * words > MOST_WORDS:
-                raise expected(f"at most {MOST_WORDS:,} words in all", phrases)
+            if count * words > MAX_WORDS:
+                raise expected(f"at most {MAX_WORDS:,} words in all", phrases)
             return Trials(count, words)
     raise expected("trials such as `100000` or `420 of 9 words`", phrases)
 

@@ -5,7 +5,7 @@ import numpy as np
 from otdsl.arrays import Array, Floats
 from otdsl.learn.gradual.options import Plasticity, Trials
 
-MOST_RECORDED = 20_000_000  # values, over all the runs of a fit
+MAX_RECORDED = 20_000_000  # values, over all the runs of a fit
 LINEAR_UP_TO = 2000  # trials; in longer runs most happens early, and time is shown on a log scale
 
 
@@ -19,7 +19,7 @@ def schedule(
 ) -> tuple[Array, Floats]:
     """Return the numbers of words at which to stop, and each constraint's plasticity on the way to each stop."""
     total, count = trials.number * trials.words, trials.number
-    affordable = max(MOST_RECORDED // (runs * max(1, len(plasticities))), 12)
+    affordable = max(MAX_RECORDED // (runs * max(1, len(plasticities))), 12)
     if count <= LINEAR_UP_TO:
         grid = np.linspace(0, count, min(affordable, 420) + 1)
     else:

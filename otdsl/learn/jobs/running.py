@@ -15,7 +15,7 @@ from otdsl.diagnostics import Span, error, unknown
 from otdsl.learn.base import Control, Fit, Learner, Run
 from otdsl.learn.registry import find_learner
 from otdsl.learn.settings import Settings
-from otdsl.learn.shared_options import MOST_RUNS, RUNS, SEED
+from otdsl.learn.shared_options import MAX_RUNS, RUNS, SEED
 from otdsl.tableaux import Observations, Tableaux
 
 Groups = list[tuple[str | None, Observations]]
@@ -48,8 +48,8 @@ class Job:
     predicted: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
-        if self.size > MOST_RUNS:
-            raise error("limit", f"this job has {self.size:,} runs, and the limit is {MOST_RUNS:,}")
+        if self.size > MAX_RUNS:
+            raise error("limit", f"this job has {self.size:,} runs, and the limit is {MAX_RUNS:,}")
 
     @property
     def repeats(self) -> int:

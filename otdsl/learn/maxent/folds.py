@@ -9,7 +9,7 @@ from otdsl.arrays import Floats
 from otdsl.diagnostics import Span, error
 from otdsl.tableaux import Observations, Tableaux
 
-MOST_TOKENS = 10**9
+MAX_TOKENS = 10**9
 
 
 def are_tokens(data: Observations) -> bool:
@@ -25,8 +25,8 @@ def folds_of(
     tableaux: Tableaux, data: Observations, folds: int, unit: str, seed: int, span: Span | None
 ) -> Iterator[tuple[Observations, Observations]]:
     """Yield the data to train on and the data held out. Each of the `tokens`, or `inputs`, is held out once."""
-    if unit == "tokens" and not (are_tokens(data) and data.counts.sum() < MOST_TOKENS):
-        message = f"tokens can be held out only where the counts are whole and come to less than {MOST_TOKENS:,}"
+    if unit == "tokens" and not (are_tokens(data) and data.counts.sum() < MAX_TOKENS):
+        message = f"tokens can be held out only where the counts are whole and come to less than {MAX_TOKENS:,}"
         raise error("bad-setting", message, span, "hold out whole inputs with `split: inputs`")
     # Tableaux that share an input go together, or the learner would be tested on what it was trained on.
     inputs, place = np.unique(tableaux.first_with_input[data.tableau], return_inverse=True)

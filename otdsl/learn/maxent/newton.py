@@ -11,7 +11,7 @@ import numpy as np
 from otdsl.arrays import Bools, Floats
 from otdsl.learn.maxent.likelihood import Likelihood, Point
 
-MOST_STEPS = 500
+MAX_STEPS = 500
 CLOSE = 1e-10  # the last step promises to gain less than this share of the objective, and leaves about its square
 
 
@@ -121,11 +121,11 @@ def maximise(
     loss, weights, point = attempt(start)
     active_set, converged, size = np.zeros(len(region.inequalities), bool), False, len(start)
     longest = 10.0
-    for number in range(MOST_STEPS + 1):
+    for number in range(MAX_STEPS + 1):
         tick()
         gradient, curvature = likelihood.derivatives(point)
         gradient += prior.precisions * (weights - prior.means)
-        if converged or number == MOST_STEPS:
+        if converged or number == MAX_STEPS:
             break
         if not number and not region.negative:
             active_set[:size] = gradient > 0

@@ -7,20 +7,20 @@ import numpy as np
 
 from otdsl.arrays import Bools, Indices
 
-Choice = TypeVar("Choice")
+ParseChoice = TypeVar("ParseChoice")
 Solution = TypeVar("Solution")
 
 
-class Attempt(NamedTuple, Generic[Choice, Solution]):
+class Attempt(NamedTuple, Generic[ParseChoice, Solution]):
     """A grammar that fits the parses chosen so far."""
 
     solution: Solution
     right: Bools  # for each word, whether the grammar gives it already
-    choices: Callable[[int], Sequence[Choice]]  # the ways to go on by parsing a word, the likeliest first
+    choices: Callable[[int], Sequence[ParseChoice]]  # the ways to go on by parsing a word, the likeliest first
 
 
 def search_parses(
-    words: Indices, start: Choice, attempt: Callable[[Choice], Attempt[Choice, Solution] | None]
+    words: Indices, start: ParseChoice, attempt: Callable[[ParseChoice], Attempt[ParseChoice, Solution] | None]
 ) -> Solution | None:
     """Branch on the parses of a word that the grammar so far gets wrong, and drop a branch that no grammar fits."""
     stack = [(start, -1)]

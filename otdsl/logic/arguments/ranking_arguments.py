@@ -18,7 +18,7 @@ from otdsl.logic.erc.rcd import consistent
 from otdsl.logic.orders import dominance
 from otdsl.tableaux import Observations, Tableaux
 
-MOST_READINGS = 200  # how many are listed; what they share is checked against all
+MAX_READINGS = 200  # how many are listed; what they share is checked against all
 
 
 class Argument(NamedTuple):
@@ -86,11 +86,11 @@ class Arguments:
             ]
             for word in self._hidden
         ]
-        found = list(islice(readings(self._given, self._options), MOST_READINGS + 1))
-        self.more_readings = len(found) > MOST_READINGS
+        found = list(islice(readings(self._given, self._options), MAX_READINGS + 1))
+        self.more_readings = len(found) > MAX_READINGS
         self.readings = [
             Reading(tuple(self._parses(word)[k] for word, k in zip(self._hidden, choice, strict=True)), ercs)
-            for choice, ercs in found[:MOST_READINGS]
+            for choice, ercs in found[:MAX_READINGS]
         ]
 
     def _parses(self, word: int) -> list[int]:
@@ -109,7 +109,7 @@ class Arguments:
         return self._pairs.select(start + np.flatnonzero(self._pairs.winner[start:end] == parse))
 
     def _among_parses(self, word: int, parse: int) -> Pairs:
-        losers = np.array([other for other in self._parses(word) if other != parse], np.int64)
+        losers = np.array([other for other in self._parses(word) if other != parse], np.intp)
         winners = np.full(len(losers), parse)
         return Pairs(np.full(len(losers), word), winners, losers, compare(self.tableaux.marks, winners, losers))
 

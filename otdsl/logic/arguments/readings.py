@@ -8,7 +8,7 @@ from otdsl.logic.erc.fred import Erc, dominated, entails, essential, members, sa
 
 Options = Sequence[Sequence[list[Erc]]]  # for each word, what each of its parses demands
 Another = Callable[[Erc], list[Erc] | None]  # some reading that is consistent with an ERC
-MOST_STEPS = 300_000
+MAX_STEPS = 300_000
 
 
 def readings(given: list[Erc], options: Options) -> Iterator[tuple[tuple[int, ...], list[Erc]]]:
@@ -93,8 +93,8 @@ class _Shared:
 
     def _count_step(self) -> None:
         self.steps += 1
-        if self.steps > MOST_STEPS:
-            message = f"finding the rankings that hold in every reading takes more than {MOST_STEPS:,} steps"
+        if self.steps > MAX_STEPS:
+            message = f"finding the rankings that hold in every reading takes more than {MAX_STEPS:,} steps"
             hint = "argue from one with `--reading 1`, or write the structure of some words into the data"
             raise error("too-many-disjunctions", message, hint=hint)
 

@@ -7,8 +7,8 @@ import numpy as np
 from otdsl.arrays import Array, offsets_of
 from otdsl.logic.erc.fred import Erc
 
-MOST_CONSTRAINTS = 64  # the bits of an array's element
-MOST_ERCS = 64  # every ERC meets every other here, so `fred`, which drops the entailed ones first, is quicker for more
+MAX_CONSTRAINTS = 64  # the bits of an array's element
+MAX_ERCS = 64  # every ERC meets every other here, so `fred`, which drops the entailed ones first, is quicker for more
 
 
 def skeletal_bases(winners: Array, losers: Array) -> list[list[Erc]]:
@@ -19,7 +19,7 @@ def skeletal_bases(winners: Array, losers: Array) -> list[list[Erc]]:
     for other, other_lower in zip(unranked, lower, strict=True):
         inside = ((other | unranked) == unranked) & (other != unranked)
         skeletal &= ~np.multiply(other_lower, inside)
-    order = np.lexsort((higher, np.bitwise_count(higher), MOST_CONSTRAINTS - np.bitwise_count(lower)), axis=0)
+    order = np.lexsort((higher, np.bitwise_count(higher), MAX_CONSTRAINTS - np.bitwise_count(lower)), axis=0)
     higher, skeletal = (np.take_along_axis(bits, order, axis=0).T for bits in (higher, skeletal))
     kept = skeletal != 0
     kept[:, 1:] &= (higher[:, 1:] != higher[:, :-1]) | (skeletal[:, 1:] != skeletal[:, :-1])

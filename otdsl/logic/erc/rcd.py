@@ -42,7 +42,7 @@ def consistent(signs: Signs) -> bool:
 
 def levels_of(strata: Strata) -> Indices:
     """Return the number of each constraint's stratum."""
-    levels = np.empty(sum(map(len, strata)), np.int64)
+    levels = np.empty(sum(map(len, strata)), np.intp)
     for level, stratum in enumerate(strata):
         levels[list(stratum)] = level
     return levels
@@ -107,4 +107,4 @@ def minimal_set(rows: Indices, satisfiable: Callable[[Indices], bool]) -> Indice
 def _clashing_two(signs: Signs) -> Indices:
     """Find two rows, each with an L under every W of the other."""
     escapes = (signs == W).astype(np.float32) @ (signs != L).astype(np.float32).T
-    return np.asarray(np.argwhere(np.tril(escapes + escapes.T == 0, -1))[:1].ravel(), np.int64)
+    return np.asarray(np.argwhere(np.tril(escapes + escapes.T == 0, -1))[:1].ravel(), np.intp)

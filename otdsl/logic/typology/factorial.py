@@ -11,10 +11,10 @@ from otdsl.arrays import Array, Bools, Indices, Marks
 from otdsl.kernels.ot_typology import list_winners
 from otdsl.logic.bounding import contenders, same_rows
 from otdsl.logic.erc.fred import Erc, ercs_of, essential, fred
-from otdsl.logic.erc.fred_arrays import MOST_CONSTRAINTS, MOST_ERCS, skeletal_bases
+from otdsl.logic.erc.fred_arrays import MAX_CONSTRAINTS, MAX_ERCS, skeletal_bases
 from otdsl.logic.erc.pairs import compare, fixed_pairs
 from otdsl.logic.orders import count_orders, dominance
-from otdsl.logic.typology.ot_search import MOST_LANGUAGES, check_size, search_states
+from otdsl.logic.typology.ot_search import MAX_LANGUAGES, check_size, search_states
 from otdsl.logic.typology.ranking_counts import count_rankings
 from otdsl.tableaux import Tableaux
 
@@ -58,7 +58,7 @@ class OtTypology:
     def _erc_arrays(self, languages: Indices) -> Array | None:
         """Return ERCs × languages × their Ws and Ls, or None if they are too many or too wide for arrays."""
         size = len(self.tableaux.constraints)
-        if size > MOST_CONSTRAINTS:
+        if size > MAX_CONSTRAINTS:
             return None
         dtype = np.min_scalar_type(2**size - 1)
         parts = [np.array(self._fixed, dtype).reshape(-1, 1, 2).repeat(len(languages), axis=1)]
@@ -68,7 +68,7 @@ class OtTypology:
             demands = [self._winner_ercs[output] for output in distinct.tolist()]
             longest = max(map(len, demands))
             total += longest
-            if total > MOST_ERCS:
+            if total > MAX_ERCS:
                 return None
             table = np.array([ercs + [(0, 0)] * (longest - len(ercs)) for ercs in demands], dtype)
             parts.append(table.reshape(len(demands), longest, 2)[places].swapaxes(0, 1))
@@ -97,7 +97,7 @@ class _WinnerErcs(dict[int, list[Erc]]):
         return self[winner]
 
 
-def factorial_typology(tableaux: Tableaux, limit: int = MOST_LANGUAGES) -> OtTypology:
+def factorial_typology(tableaux: Tableaux, limit: int = MAX_LANGUAGES) -> OtTypology:
     above = dominance(tableaux.always, len(tableaux.constraints))
     rows = distinct_among(tableaux, contenders(tableaux))
     graph = search_states(marks_of(tableaux, rows), tableaux.owner[rows], above, limit)

@@ -14,7 +14,7 @@ from otdsl.diagnostics import OtdslError, error
 from otdsl.kernels.ot_typology import EDGES, PENDING, STATES, expand_states, index_states
 from otdsl.logic.orders import components
 
-MOST_LANGUAGES = 1_000_000
+MAX_LANGUAGES = 1_000_000
 BYTES = 700  # of memory for each language that the limit allows
 
 
@@ -33,7 +33,7 @@ class StateGraph(NamedTuple):
 def check_size(languages: int, memory: int, limit: int) -> None:
     if languages > limit:
         raise _too_large(f"this typology has more than {limit:,} languages, which is the limit")
-    if memory > (allowed := BYTES * max(limit, MOST_LANGUAGES)):
+    if memory > (allowed := BYTES * max(limit, MAX_LANGUAGES)):
         raise _too_large(f"this typology needs more than the limit of {allowed // 10**6:,} MB")
 
 

@@ -12,7 +12,7 @@ from otdsl.logic.erc.fred import members
 from otdsl.logic.orders import components, count_orders
 from otdsl.logic.typology.ot_search import StateGraph, digits_for
 
-MOST_STEPS = 20_000_000  # counting under `always` is #P-hard
+MAX_STEPS = 20_000_000  # counting under `always` is #P-hard
 
 
 def count_rankings(graph: StateGraph, above: Bools) -> Array | None:
@@ -39,7 +39,7 @@ def _under_always(graph: StateGraph, order: Indices, above: Bools) -> Array | No
     @cache
     def tied_to(unplaced: int, wanted: int) -> int:
         """The unplaced constraints that a chain of fixed rankings joins to a wanted one."""
-        rows = np.array(members(unplaced), np.int64)
+        rows = np.array(members(unplaced), np.intp)
         parts = [sum(1 << c for c in rows[part].tolist()) for part in components(above[rows][:, rows])]
         return sum(part for part in parts if part & wanted and part.bit_count() > 1)
 
@@ -55,7 +55,7 @@ def _under_always(graph: StateGraph, order: Indices, above: Bools) -> Array | No
             alike[1] += count_orders(np.delete(np.delete(among, k, 0), k, 1))
         return sum(count for _, count in ways.values()), [(c, count) for c, count in ways.values()]
 
-    if len(graph.edges) > MOST_STEPS // 4:
+    if len(graph.edges) > MAX_STEPS // 4:
         return None
     spans, labels, targets = graph.spans.tolist(), graph.edges[:, 0].tolist(), graph.edges[:, 1].tolist()
     fixed = sum(1 << c for c in np.flatnonzero(above.any(0) | above.any(1)).tolist())
@@ -77,7 +77,7 @@ def _under_always(graph: StateGraph, order: Indices, above: Bools) -> Array | No
                     target = following.get(c, state)
                     arriving[target][tied_to(unplaced & ~(1 << c), ahead[target])] += count * ways // total
                 steps += len(firsts)
-            if steps + 300 * (openings.cache_info().misses + tied_to.cache_info().misses) > MOST_STEPS:
+            if steps + 300 * (openings.cache_info().misses + tied_to.cache_info().misses) > MAX_STEPS:
                 return None
         if following:
             del arriving[state]

@@ -6,7 +6,7 @@ import numpy as np
 
 from otdsl.arrays import Array, Bools
 
-MOST_CLASSES = 6000
+MAX_CLASSES = 6000
 
 
 class TOrder(NamedTuple):
@@ -23,19 +23,19 @@ class TOrder(NamedTuple):
 
     def total(self) -> int:
         """How many implications there are between single outputs."""
-        sizes = np.array([len(alike) for alike in self.classes], np.int64)
+        sizes = np.array([len(alike) for alike in self.classes], np.intp)
         return int(sizes @ (sizes - 1) + np.einsum("i,ij,j", sizes, self.implies, sizes))
 
 
 def t_order(outputs: Array) -> TOrder | None:
-    """Return the t-order of a table of languages × inputs, or None if it has more than `MOST_CLASSES` classes."""
+    """Return the t-order of a table of languages × inputs, or None if it has more than `MAX_CLASSES` classes."""
     classes: dict[bytes, list[int]] = {}
     for column in outputs.T:
         column = np.ascontiguousarray(column)
         if len(values := np.unique(column).tolist()) > 1:
             for output in values:
                 classes.setdefault(np.packbits(column == output).tobytes(), []).append(output)
-        if len(classes) > MOST_CLASSES:
+        if len(classes) > MAX_CLASSES:
             return None
     words = (len(outputs) + 63) // 64
     sets = np.frombuffer(b"".join(bits.ljust(8 * words, b"\0") for bits in classes), np.uint64).reshape(-1, words)

@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
 from otdsl.render.backends.typography import SHRUNK_WIDTH, heading_width, name_pieces
-from otdsl.render.tableau.layout import WRONG, Column, Layout, one_line
+from otdsl.render.signs import WRONG, one_line
+from otdsl.render.tableau.layout import Column, Layout
 
 # Every rule sets what a notebook's own style for tables would otherwise decide.
 STYLE = """

@@ -7,7 +7,8 @@ from functools import lru_cache
 
 from otdsl.diagnostics import error
 from otdsl.render.backends.typography import SHRUNK_WIDTH, Panel, name_pieces, panels, word_case
-from otdsl.render.tableau.layout import HAND, OBSERVED, WRONG, Column, Layout, one_line
+from otdsl.render.signs import WRONG, one_line
+from otdsl.render.tableau.layout import HAND, OBSERVED, Column, Layout
 
 PACKAGES = r"\usepackage{fontspec,pifont,adjustbox,xcolor,colortbl,arydshln}"
 MACROS = r"""% A tableau keeps your font unless that lacks one of its symbols.

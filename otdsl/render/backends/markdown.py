@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from rich.cells import cell_len, set_cell_size
 
-from otdsl.render.tableau.layout import Layout, one_line
+from otdsl.render.signs import one_line
+from otdsl.render.tableau.layout import Layout
 
 
 def escape(text: str) -> str:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from otdsl.diagnostics import error, unknown
+from otdsl.files.endings import format_of
 from otdsl.render.tableau.layout import Layout
 
 # With the endings of their files, which serve as names too.
@@ -14,20 +15,18 @@ FORMATS = {
     "markdown": ("md",),
     "word": ("docx",),
 }
-_NAMES = {name: format for format, endings in FORMATS.items() for name in (format, *endings)}
+BY_NAME = {name: format for format, endings in FORMATS.items() for name in (format, *endings)}
 
 
 def choose_format(name: str | None, path: Path | None = None) -> str:
     """Return the format with this name, or else the one that a file's ending shows."""
-    by_ending = _NAMES.get(path.suffix[1:].lower()) if path else None
-    if name is None and by_ending:
-        return by_ending
     if name is None:
         hint = f"end its name in .tex, .typ, .html, .md or .docx, or add --to with one of {', '.join(FORMATS)}"
-        raise error("unknown-format", f"cannot tell which format to write to {path}", hint=hint)
-    if name.lower() not in _NAMES:
+        refusal = error("unknown-format", f"cannot tell which format to write to {path}", hint=hint)
+        return format_of(path or "", BY_NAME, refusal)
+    if name.lower() not in BY_NAME:
         raise unknown("format", name, FORMATS)
-    return _NAMES[name.lower()]
+    return BY_NAME[name.lower()]
 
 
 def write_layouts(

@@ -9,7 +9,8 @@ from rich.segment import Segment
 from rich.style import Style
 from rich.text import Text
 
-from otdsl.render.tableau.layout import HAND, OBSERVED, WRONG, Cell, Layout, Row
+from otdsl.render.signs import WRONG
+from otdsl.render.tableau.layout import HAND, OBSERVED, Cell, Layout, Row
 
 _UPRIGHT = {"solid": "│", "dashed": "┆", "double": "║"}
 _CROSSING = {"solid": "┼", "dashed": "┼", "double": "╫"}
@@ -18,7 +19,7 @@ _LINE, _BOLD = Style(dim=True), Style(bold=True)
 _SHADE = Style(color="black", bgcolor="grey62")
 _RED, _GREEN = Style(color="red", bold=True), Style(color="green", bold=True)
 
-Line = list[Segment]
+ScreenLine = list[Segment]
 
 
 def _left(text: str, width: int) -> str:
@@ -62,7 +63,7 @@ class TerminalTableau:
         for note in self.layout.notes:
             yield Text(note, "red" if note.startswith((WRONG, OBSERVED)) else "dim", overflow="fold")
 
-    def _parts(self, room: int, hatched: bool) -> Iterator[Line | Text]:
+    def _parts(self, room: int, hatched: bool) -> Iterator[ScreenLine | Text]:
         stub = max(map(cell_len, self.stubs), default=0) + 1
         full = [
             max(cell_len(title), cell_len(below), body) + 2
@@ -95,11 +96,11 @@ class TerminalTableau:
 
     def _panel(
         self, shown: range, widths: Sequence[int], stub: int, corner: str, stepped: bool, hatched: bool
-    ) -> Iterator[Line]:
+    ) -> Iterator[ScreenLine]:
         columns = self.layout.columns
         rules = [Segment(_UPRIGHT[columns[k].rule], _LINE) for k in shown]
 
-        def line(first: Segment, cells: Sequence[Segment]) -> Line:
+        def line(first: Segment, cells: Sequence[Segment]) -> ScreenLine:
             parts = [first, *(part for pair in zip(rules, cells, strict=False) for part in pair)]
             return (
                 parts if parts[-1].style == _SHADE else [*parts[:-1], Segment(parts[-1].text.rstrip(), parts[-1].style)]

@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from otdsl.render.tableau.layout import HAND, OBSERVED, WRONG, Column, Layout
+from otdsl.render.signs import WRONG
+from otdsl.render.tableau.layout import HAND, OBSERVED, Column, Layout
 
 # In points, for type of 10 points on a page with margins of an inch.
 PAGE_WIDTH = 468
 SHRUNK_WIDTH = 560  # for formats that can scale a table down a little
 PADDING = 10
-MOST_ROWS = 28
+MAX_ROWS = 28
 
 _PIECES = re.compile(r"\([^()]*\)?|\[[^\[\]]*\]?|\{[^{}]*\}?|[A-Za-z]+|.", re.DOTALL)
 _WIDTHS = dict.fromkeys("()[].,:;!|/ -ilˈˌː", 3.5) | dict.fromkeys(f"MWmw%{HAND}{WRONG}{OBSERVED}", 9.0)
@@ -95,12 +96,12 @@ def panels(layout: Layout, room: float) -> Iterator[Panel]:
     for k in range(1, len(columns)):
         if sum(widths[starts[-1] : k + 1]) > max(room - sum(stubs), room / 3):
             starts.append(k)
-    parts = [(top, *span) for top in range(0, len(rows) or 1, MOST_ROWS) for span in pairwise([*starts, len(columns)])]
+    parts = [(top, *span) for top in range(0, len(rows) or 1, MAX_ROWS) for span in pairwise([*starts, len(columns)])]
     for number, (top, start, end) in enumerate(parts, 1):
         part = Layout(
             layout.corner,
             columns[start:end],
-            [row._replace(cells=row.cells[start:end]) for row in rows[top : top + MOST_ROWS]],
+            [row._replace(cells=row.cells[start:end]) for row in rows[top : top + MAX_ROWS]],
             layout.notes if number == len(parts) else (),
             f"{layout.caption} (part {number} of {len(parts)})".strip() if len(parts) > 1 else layout.caption,
         )

@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 
 from otdsl.render.backends.typography import SHRUNK_WIDTH, Panel, name_pieces, panels, word_case
-from otdsl.render.tableau.layout import Column, Layout, one_line
+from otdsl.render.signs import one_line
+from otdsl.render.tableau.layout import Column, Layout
 from otdsl.syntax.names import quote
 
 DOCUMENT = """#set page(margin: 1in)

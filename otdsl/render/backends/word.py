@@ -10,7 +10,8 @@ import docx
 from docx.shared import Inches, Pt
 
 from otdsl.render.backends.typography import PAGE_WIDTH, Panel, heading_width, name_pieces, panels, word_case
-from otdsl.render.tableau.layout import Cell, Column, Layout, one_line
+from otdsl.render.signs import one_line
+from otdsl.render.tableau.layout import Cell, Column, Layout
 
 FONT = "Times New Roman"  # it has the IPA, and everyone has it
 _RULES = {"solid": "single", "dashed": "dashSmallGap", "double": "double", "none": "nil"}

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from otdsl.logic.erc.fred import Erc, members
-from otdsl.render.tableau.layout import one_line
+from otdsl.render.signs import one_line
 
 LEGEND = "or: at least one of its sources dominates all of its targets."
 

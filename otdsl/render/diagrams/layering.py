@@ -13,7 +13,7 @@ from otdsl.arrays import Floats, Indices
 GAP = 14  # points between neighbours
 
 
-class Placed(NamedTuple):
+class LayeredGraph(NamedTuple):
     """Where each node goes. After the graph's own nodes come the bends of edges that pass through a layer."""
 
     x: Floats
@@ -43,7 +43,7 @@ def _crossings(links: list[Indices], place: Floats) -> int:
     return sum(int(((at[:, None, 0] < at[:, 0]) & (at[:, None, 1] > at[:, 1])).sum()) for at in ends)
 
 
-def place(widths: Sequence[float], edges: Sequence[tuple[int, int]]) -> Placed:
+def place(widths: Sequence[float], edges: Sequence[tuple[int, int]]) -> LayeredGraph:
     layer, routes = _layers(len(widths), edges), []
     for start, end in edges:
         step = 1 if layer[start] < layer[end] else -1
@@ -82,4 +82,4 @@ def place(widths: Sequence[float], edges: Sequence[tuple[int, int]]) -> Placed:
             packed = np.cumsum(sizes[row] + GAP) - (sizes[row] + GAP) / 2
             wanted = pulled(x, ends.ravel(), ends[::-1].ravel())[row]
             x[row] = isotonic_regression(wanted - packed, weights=degree[row]).x + packed
-    return Placed(x, layer, routes)
+    return LayeredGraph(x, layer, routes)

@@ -23,8 +23,8 @@ from otdsl.render.tables import grid
 from otdsl.tableaux import Tableaux
 from otdsl.wording import counted, first_few
 
-MOST_STALLS = 5
-MOST_CLASSES = 12
+MAX_STALLS = 5
+MAX_CLASSES = 12
 NOTABLE_GAP = 0.05
 
 
@@ -38,20 +38,20 @@ def _parts(run: CloningRun, tableaux: Tableaux) -> Iterator[RenderableType]:
     ranking = run.model
     assert isinstance(ranking, Ranking)
     names = tableaux.names + [clone.name for clone in ranking.clones]
-    for stall in run.stalls[:MOST_STALLS]:
+    for stall in run.stalls[:MAX_STALLS]:
         above = ranking.strata[stall.after - 1] if stall.after else ()
         place = f"below {shortened([names[c] for c in above])}" if above else "at once"
         yield Text(f"Demotion stalled {place}, with {counted(stall.pairs, 'pair')} left. These conflict:\n")
         yield pairs_tableau(stall.conflict, tableaux)
         yield Text.assemble("\n", (f"Cloned {names[stall.cloned]}", "bold"), f": {_why(stall, names)}.\n")
-    if rest := run.stalls[MOST_STALLS:]:
+    if rest := run.stalls[MAX_STALLS:]:
         cloned = shortened([names[stall.cloned] for stall in rest])
         yield Text(f"It stalled {counted(len(rest), 'more time')}, which --json describes, and cloned {cloned}.\n")
     yield Text("Ranking:" if run.stalls else "Demotion never stalled, so nothing was cloned. Ranking:")
     yield strata_table(ranking.strata, names)
     yield from _lists(ranking, tableaux)
     yield from _classes(run.classes, tableaux)
-    if 0 < len(run.stalls) <= MOST_STALLS:
+    if 0 < len(run.stalls) <= MAX_STALLS:
         yield Text("\nThe pairs that conflicted, with each word's marks under its own clone:\n")
         yield _resolved(run.stalls, ranking, tableaux, names)
     for reason in REASONS:
@@ -113,15 +113,15 @@ def _classes(classes: Sequence[WordClass] | None, tableaux: Tableaux) -> Iterato
     if not classes:
         return
     rows, names = [], tableaux.names
-    for number, each in enumerate(classes[:MOST_CLASSES], 1):
+    for number, each in enumerate(classes[:MAX_CLASSES], 1):
         for place, rate in enumerate(each.rates):
             favoured = ", ".join(names[c] for c in rate.favoured_by)
             shares = f"{rate.words:,}", f"{rate.words / each.words:.1%}", f"{rate.predicted:.1%}"
             rows.append(("" if place else str(number), word_label(tableaux, rate.example), favoured, *shares))
     yield Text("\nThe lexicon beside a new word, for each class of words that the constraints treat alike:\n")
     yield grid(rows, ("class", "as in", "favoured by", "words", "lexicon", "new word"))
-    if len(classes) > MOST_CLASSES:
-        yield grid([[f"… {len(classes) - MOST_CLASSES:,} more classes, which --json has"]])
+    if len(classes) > MAX_CLASSES:
+        yield grid([[f"… {len(classes) - MAX_CLASSES:,} more classes, which --json has"]])
     if missed := [each for each in classes if each.gap > NOTABLE_GAP]:
         yield Text(
             f"\nA new word misses the lexicon's rate by over {NOTABLE_GAP:.0%} in {len(missed):,} of {len(classes):,} "

@@ -15,7 +15,7 @@ from otdsl.render.tables import grid, more_in_json
 from otdsl.tableaux import Tableaux
 from otdsl.wording import counted
 
-MOST_ERRORS = 20
+MAX_ERRORS = 20
 
 
 def describe_fit(fit: Fit) -> RenderableType:
@@ -41,9 +41,9 @@ def _history(run: EdcdRun, tableaux: Tableaux) -> Iterator[RenderableType]:
     errors = len(run.history)
     if errors:
         yield Text()
-        rows = [_row(error, tableaux) for error in run.history[:MOST_ERRORS]]
+        rows = [_row(error, tableaux) for error in run.history[:MAX_ERRORS]]
         yield grid(rows, ("word", "input", "heard, as parsed", "said", "demotion"))
-    yield from more_in_json(errors, MOST_ERRORS)
+    yield from more_in_json(errors, MAX_ERRORS)
     if not run.correct:
         yield Text(f"\nThe learner gave up after {counted(errors, 'error')}.")
     elif errors:

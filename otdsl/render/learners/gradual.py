@@ -19,9 +19,9 @@ from otdsl.render.tables import grid
 from otdsl.tableaux import Tableaux
 from otdsl.wording import and_more
 
-MOST_COLUMNS = 6  # of snapshots beside the values
-MOST_STAGES = 20
-MOST_BLAMED = 3  # forms of each kind that cannot be learned
+MAX_COLUMNS = 6  # of snapshots beside the values
+MAX_STAGES = 20
+MAX_BLAMED = 3  # forms of each kind that cannot be learned
 FOLLOWED = 3  # inputs through the snapshots
 COMPARED, FORMS = 6, 4  # inputs beside the data, and forms for each
 
@@ -41,7 +41,7 @@ def _values(tableaux: Tableaux, runs: Sequence[GradualRun]) -> Iterator[Renderab
     means, ranked = grammars.mean(0), first.model.framework == "stochastic-ot"
     yield Text(("Ranking values" if ranked else "Weights") + as_mean_of(len(runs)))
     columns = {"start": first.history[0]}
-    for place, i in enumerate(_evenly(len(first.snapshots), MOST_COLUMNS)):
+    for place, i in enumerate(_evenly(len(first.snapshots), MAX_COLUMNS)):
         trial = f"{first.snapshots[i]:,}"
         columns[trial if place else f"trial {trial}"] = means[i]
     columns["end"] = means[-1]
@@ -77,7 +77,7 @@ def _stages(fit: Fit, runs: Sequence[GradualRun]) -> Iterator[RenderableType]:
     followed = sorted(list(dict.fromkeys([*unlike[_evenly(len(unlike), FOLLOWED)], *heard[:FOLLOWED]]))[:FOLLOWED])
     rest = f" for {len(followed)} of {len(heard):,} inputs (--json has all)" if len(followed) < len(heard) else ""
     yield Text(f"What the {'learners say' if len(runs) > 1 else 'learner says'}{rest}")
-    stages = [(f"trial {trials[i]:,}", _pooled(tableaux, runs, i)) for i in _evenly(len(trials), MOST_STAGES)]
+    stages = [(f"trial {trials[i]:,}", _pooled(tableaux, runs, i)) for i in _evenly(len(trials), MAX_STAGES)]
     rows = []
     for title, chances in [*stages, ("end", _pooled(tableaux, runs, -1)), ("data", _observed(fit))]:
         label = tableaux.labels.overt if title == "data" else tableaux.labels.form
@@ -110,7 +110,7 @@ def _comparison(fit: Fit, runs: Sequence[GradualRun]) -> Iterator[RenderableType
 def _obstacles(tableaux: Tableaux, obstacles: Obstacles) -> list[list[str]]:
     kinds = {"harmonically bounded": obstacles.bounded, "tied with another form": obstacles.tied}
     return [
-        [kind, and_more([word_label(tableaux, c) for c in found[:MOST_BLAMED]], MOST_BLAMED, len(found))]
+        [kind, and_more([word_label(tableaux, c) for c in found[:MAX_BLAMED]], MAX_BLAMED, len(found))]
         for kind, found in kinds.items()
         if len(found)
     ]

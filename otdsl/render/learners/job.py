@@ -22,7 +22,7 @@ from otdsl.render.tables import grid, more_in_json
 from otdsl.wording import counted
 
 MAX_DESCRIBED = 3
-MOST_ROWS = 24
+MAX_ROWS = 24
 
 
 def _own_part(fit: Fit) -> RenderableType:
@@ -99,9 +99,9 @@ def _predictions(fit: Fit) -> Iterator[RenderableType]:
         return
     chances = sum((run.probabilities(tableaux) for run in runs), np.zeros(len(tableaux.marks))) / len(runs)
     yield Text(f"\nPredictions{as_mean_of(len(runs))}:")
-    said = {t: shares_of(chances, tableaux, t, tableaux.labels.overt) for t in fit.predicted[:MOST_ROWS]}
+    said = {t: shares_of(chances, tableaux, t, tableaux.labels.overt) for t in fit.predicted[:MAX_ROWS]}
     yield grid([(tableaux.inputs[t], "→", "  ".join(listed_shares(forms, 6, 1))) for t, forms in said.items()])
-    yield from more_in_json(len(fit.predicted), MOST_ROWS)
+    yield from more_in_json(len(fit.predicted), MAX_ROWS)
 
 
 def _can_be_correct(fit: Fit) -> bool:
@@ -141,14 +141,14 @@ def _table(rows: Sequence[Mapping[str, str]]) -> RenderableType:
 
 def _overview(fits: Sequence[Fit]) -> Iterator[RenderableType]:
     combinations, column = by_combination(fits), fits[0].settings.written().get("group")
-    if column is None or len(fits) <= MOST_ROWS:
+    if column is None or len(fits) <= MAX_ROWS:
         groups = [{} if column is None else {f"{column} ": fit.group or "(blank)"} for fit in fits]
         yield Text()
         yield _table([g | swept_values(fit) | _figures([fit]) for g, fit in zip(groups, fits, strict=True)])
     if column is not None:
         yield Text(f"\nOver the {counted(len(combinations[0]), 'value')} of {column}:")
         yield _table([swept_values(part[0]) | _figures(part) for part in combinations])
-        for part in combinations[:MOST_ROWS]:
+        for part in combinations[:MAX_ROWS]:
             wrong = (fit for fit in part if not any(run.correct for run in fit.runs) and _can_be_correct(fit))
             if failed := [fit.group or "(blank)" for fit in wrong]:
                 under = f" with {fit_label(part[0], with_group=False)}" if len(combinations) > 1 else ""

@@ -14,7 +14,7 @@ from otdsl.render.tables import Listing
 from otdsl.tableaux import Tableaux
 from otdsl.wording import plural
 
-MOST_FORMS = 30
+MAX_FORMS = 30
 _LOOSE = {"idle": "not fixed: no effect", "confounded": "not fixed: confounded", "flat": "not fixed by the data"}
 
 
@@ -64,14 +64,14 @@ def _measures(run: MaxEntRun) -> Iterator[Text]:
 def _comparison(run: MaxEntRun, tableaux: Tableaux) -> Iterator[RenderableType]:
     table, owner = run.agreement, tableaux.owner[run.agreement.forms]
     shown = np.arange(len(owner))
-    if len(shown) > MOST_FORMS:
+    if len(shown) > MAX_FORMS:
         shown = np.flatnonzero((table.counts > 0) | (table.predicted >= 0.005))
-    if len(shown) <= MOST_FORMS:
+    if len(shown) <= MAX_FORMS:
         rest = ", without the forms that are neither" if len(shown) < len(owner) else ""
         yield Text(f"Observed and predicted{rest}:")
     else:
         misses = np.bincount(owner, np.abs(table.counts - table.predicted * np.bincount(owner, table.counts)[owner]))
-        shown = shown[np.argsort(-misses[owner[shown]], kind="stable")[: MOST_FORMS // 2 + 1]]
+        shown = shown[np.argsort(-misses[owner[shown]], kind="stable")[: MAX_FORMS // 2 + 1]]
         shown = shown[:-1] if owner[shown[0]] == owner[shown[-1]] else shown[owner[shown] != owner[shown[-1]]]
         yield Text("Observed and predicted, for the inputs with most tokens out of place (--json has all):")
     rows = [

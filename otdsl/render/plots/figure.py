@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from otdsl.diagnostics import error
+from otdsl.files.endings import format_of
 from otdsl.learn.base import Family, Fit
 from otdsl.learn.registry import find_learner
 
@@ -31,9 +32,8 @@ STYLE: dict[Any, Any] = {
 
 
 def picture_format(path: Path) -> str:
-    if (suffix := path.suffix.lower()[1:]) not in FORMATS:
-        raise error("usage", f"cannot tell what kind of picture {path} is", hint="end its name in .png, .svg or .pdf")
-    return suffix
+    refusal = error("usage", f"cannot tell what kind of picture {path} is", hint="end its name in .png, .svg or .pdf")
+    return format_of(path, {ending: ending for ending in FORMATS}, refusal)
 
 
 def has_own_plot(learner: str) -> bool:

@@ -15,14 +15,14 @@ from otdsl.learn.shared_options import SEED
 from otdsl.models.probabilities import mean_probabilities
 from otdsl.render.plots.lines import COLOURS, GREY, colour, name_ends, share_axis, short, time_axis
 
-MOST_NAMED = 40
-MOST_LABELLED = 5000  # candidates whose shapes are looked up
+MAX_NAMED = 40
+MAX_LABELLED = 5000  # candidates whose shapes are looked up
 WORK = 400_000  # evaluations at each point in time
 
 
 def draw(figure: Figure, fit: Fit) -> None:
     runs, trials = [run for run in fit.runs if isinstance(run, GradualRun)], fit.settings[TRIALS]
-    height = max(3.2, 0.17 * min(len(fit.tableaux.constraints), MOST_NAMED))
+    height = max(3.2, 0.17 * min(len(fit.tableaux.constraints), MAX_NAMED))
     figure.set_size_inches(7.5, height + 2.9)
     above, below = figure.subplots(2, 1, sharex=True, height_ratios=(height, 2.2))
     label = "words heard" if trials.words == 1 else f"trials of {trials.words:,} words"
@@ -37,7 +37,7 @@ def draw(figure: Figure, fit: Fit) -> None:
 def _values(axes: Axes, fit: Fit, runs: Sequence[GradualRun], lines: int) -> None:
     histories, times = np.array([run.history for run in runs]), runs[0].trials
     means = histories.mean(0, dtype=np.float64)
-    named = np.sort(np.argsort(-np.ptp(means, axis=0), kind="stable")[:MOST_NAMED])
+    named = np.sort(np.argsort(-np.ptp(means, axis=0), kind="stable")[:MAX_NAMED])
     colours = {int(c): colour(place) for place, c in enumerate(named[np.argsort(-means[-1, named], kind="stable")])}
     for c, mean in enumerate(means.T):
         axes.plot(times, mean, color=colours.get(c, GREY), lw=1.3, zorder=3 if c in colours else 2)
@@ -77,8 +77,8 @@ def _shapes(axes: Axes, fit: Fit, runs: Sequence[GradualRun]) -> None:
     peaks = np.zeros(len(tableaux.marks))
     for said, shares in over_time:
         peaks[said] = np.maximum(peaks[said], shares)
-    shapes, shape_of = {"": 0}, np.zeros(len(peaks), np.int64)
-    for candidate in np.argsort(-peaks, kind="stable")[: min(MOST_LABELLED, np.count_nonzero(peaks))].tolist():
+    shapes, shape_of = {"": 0}, np.zeros(len(peaks), np.intp)
+    for candidate in np.argsort(-peaks, kind="stable")[: min(MAX_LABELLED, np.count_nonzero(peaks))].tolist():
         shape_of[candidate] = shapes.setdefault(f"[{tableaux.labels.shape(candidate)}]", len(shapes))
     table = np.array([np.bincount(shape_of[said], shares, len(shapes)) for said, shares in over_time]).T
     widest = 1 + np.argsort(-table[1:].max(1), kind="stable")[: len(COLOURS)]

@@ -14,7 +14,7 @@ from otdsl.learn.jobs.summary import by_combination, fit_label
 from otdsl.render.plots.lines import COLOURS, colour, share_axis, short, time_axis
 
 Series = dict[str, list[Run]]
-MOST_DOTS = 500  # for each series and constraint
+MAX_DOTS = 500  # for each series and constraint
 
 
 def draw(figure: Figure, fits: Sequence[Fit]) -> None:
@@ -45,7 +45,7 @@ def _heights(run: Run, size: int) -> list[tuple[int, float]]:
 
 def _ends(axes: Axes, series: Series, names: list[str]) -> None:
     dots: list[Floats] = [
-        np.array([dot for run in runs[:MOST_DOTS] for dot in _heights(run, len(names))], float).reshape(-1, 2)
+        np.array([dot for run in runs[:MAX_DOTS] for dot in _heights(run, len(names))], float).reshape(-1, 2)
         for runs in series.values()
     ]
     every, model = np.vstack(dots), next((run.model for runs in series.values() for run in runs if run.model), None)

@@ -12,12 +12,13 @@ from otdsl.logic.erc.fred import Erc, members
 from otdsl.logic.erc.rcd import demote
 from otdsl.render.backends.terminal import TerminalTableau
 from otdsl.render.learners.strata import pair_labels, word_label
-from otdsl.render.tableau.layout import Layout, comparative_layout, one_line
+from otdsl.render.signs import one_line
+from otdsl.render.tableau.layout import Layout, comparative_layout
 from otdsl.render.tables import Listing, more_in_json
 from otdsl.tableaux import Tableaux
 from otdsl.wording import and_so_on, counted
 
-MOST_LISTED = 12
+MAX_LISTED = 12
 DISJUNCTION = "`A or B >> C, D`: at least one of A and B dominates both C and D."
 
 
@@ -111,20 +112,20 @@ def readings(arguments: Arguments, chosen: int | None) -> Iterator[RenderableTyp
         parses = found[chosen or 0].parses
         gloss = "only these parses fit the data" if len(found) == 1 else f"the parses of reading {(chosen or 0) + 1}"
         yield _heading("Hidden structure", gloss)
-        yield Listing([], [[word_label(tableaux, c), "as", tableaux.labels.form(c)] for c in parses[:MOST_LISTED]])
-        yield from more_in_json(len(parses), MOST_LISTED)
+        yield Listing([], [[word_label(tableaux, c), "as", tableaux.labels.form(c)] for c in parses[:MAX_LISTED]])
+        yield from more_in_json(len(parses), MAX_LISTED)
         return
     count = f"more than {len(found)}" if arguments.more_readings else str(len(found))
     yield _heading("Hidden structure", f"{count} readings fit the data, and each adds rankings of its own")
     differing = [k for k, parses in enumerate(zip(*(r.parses for r in found), strict=True)) if len(set(parses)) > 1]
-    for number, reading in enumerate(found[:MOST_LISTED], 1):
+    for number, reading in enumerate(found[:MAX_LISTED], 1):
         # The words that set it apart from the reading before it, or for the first, from the one after.
         other = found[number - 2 if number > 1 else 1].parses
         apart = [reading.parses[k] for k in differing if reading.parses[k] != other[k]]
         words = [f"{tableaux.inputs[tableaux.owner[c]]} → {tableaux.labels.form(c)}" for c in apart[:3]]
         yield Text(one_line(f"  Reading {number}, with {and_so_on(words, 3, len(apart))}"))
         yield Listing([], [["", sentences(arguments.beyond(reading.ercs), tableaux.names) or "nothing more"]])
-    yield from more_in_json(len(found), MOST_LISTED)
+    yield from more_in_json(len(found), MAX_LISTED)
 
 
 def variation(arguments: Arguments) -> Iterator[RenderableType]:
@@ -138,10 +139,10 @@ def variation(arguments: Arguments) -> Iterator[RenderableType]:
             f"{tableaux.inputs[tableaux.owner[parse]]} → {tableaux.labels.form(parse)}",
             sentences(demands, tableaux.names) or "nothing more",
         ]
-        for parse, demands in variants[:MOST_LISTED]
+        for parse, demands in variants[:MAX_LISTED]
     ]
     yield Listing([], rows)
-    yield from more_in_json(len(variants), MOST_LISTED)
+    yield from more_in_json(len(variants), MAX_LISTED)
 
 
 def necessity(arguments: Arguments) -> Iterator[RenderableType]:

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from otdsl.diagnostics import Diagnostic
 
-MOST_SHOWN = 30
+MAX_SHOWN = 30
 CONTEXT = 80  # characters of a long line on each side of the caret
 
 
@@ -38,7 +38,7 @@ def print_diagnostics(diagnostics: Sequence[Diagnostic]) -> None:
     if not diagnostics:
         return
     console = Console(stderr=True, soft_wrap=True)
-    for diagnostic in diagnostics[:MOST_SHOWN]:
+    for diagnostic in diagnostics[:MAX_SHOWN]:
         console.print(draw(diagnostic), end="\n\n")
-    if len(diagnostics) > MOST_SHOWN:
-        console.print(Text(f"… and {len(diagnostics) - MOST_SHOWN:,} more; --json lists them all"))
+    if len(diagnostics) > MAX_SHOWN:
+        console.print(Text(f"… and {len(diagnostics) - MAX_SHOWN:,} more; --json lists them all"))

@@ -7,7 +7,8 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from otdsl.render.backends.terminal import TerminalTableau
-from otdsl.render.tableau.layout import Layout, one_line
+from otdsl.render.signs import one_line
+from otdsl.render.tableau.layout import Layout
 from otdsl.render.tables import Grid, terminal_grid
 
 

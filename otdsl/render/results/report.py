@@ -27,7 +27,7 @@ from otdsl.render.tableau.overview import by_interest, describe, overview, verdi
 from otdsl.render.tables import Grid, terminal_grid
 from otdsl.tableaux import Constraint, Tableaux
 
-MOST_TABLEAUX, MOST_ROWS, MOST_WARNINGS = 24, 300, 30
+MAX_TABLEAUX, MAX_ROWS, MAX_WARNINGS = 24, 300, 30
 LARGEST_DRAWING = 600_000  # bytes of SVG; a busier picture goes in as PNG
 
 
@@ -97,7 +97,7 @@ def _grammars(fits: Sequence[Fit]) -> str:
     """Return a row for each fit's best grammar, where there are too many for the account to give them."""
     if len(fits) <= MAX_DESCRIBED:
         return ""
-    rows = [[fit_label(fit), _written(fit.runs[best_run(fit.runs)].model, fit.tableaux)] for fit in fits[:MOST_ROWS]]
+    rows = [[fit_label(fit), _written(fit.runs[best_run(fit.runs)].model, fit.tableaux)] for fit in fits[:MAX_ROWS]]
     note = f"{len(rows):,} of {len(fits):,}; --csv and --json have all." if len(rows) < len(fits) else ""
     return to_html(
         terminal_grid(Grid(["", "grammar of the best run" if len(fits[0].runs) > 1 else "grammar"], rows, note))
@@ -107,7 +107,7 @@ def _grammars(fits: Sequence[Fit]) -> str:
 def _detail(fit: Fit, most: int) -> Detail:
     best, tableaux = best_run(fit.runs), fit.tableaux
     model = fit.runs[best].model
-    among = np.union1d(fit.observations.tableau, np.array(fit.predicted, np.int64)).tolist()
+    among = np.union1d(fit.observations.tableau, np.array(fit.predicted, np.intp)).tolist()
     builder = TableauBuilder(tableaux, model, fit.observations, among=among, seed=fit.settings[SEED])
     if builder.stochastic:
         # The run has its own estimates, and the page should not give two.
@@ -123,7 +123,7 @@ def _detail(fit: Fit, most: int) -> Detail:
         label="; ".join(filter(None, (fit_label(fit), run))),
         grammar=_written(model, tableaux),
         verdict=verdict(builder),
-        grid=to_html(terminal_grid(overview(builder, among if whole else ordered[:MOST_ROWS], len(among)))),
+        grid=to_html(terminal_grid(overview(builder, among if whole else ordered[:MAX_ROWS], len(among)))),
         rows=len(ordered),
         tableaux=html.tableaux(layouts, legend(builder, layouts)),
         left_out=""
@@ -164,12 +164,12 @@ def page(
         style=html.STYLE,
         constraints=fits[0].tableaux.constraints,
         always=[[fits[0].tableaux.constraints[c].name for c in pair] for pair in fits[0].tableaux.always],
-        warnings=warnings[:MOST_WARNINGS],
-        more_warnings=len(warnings[MOST_WARNINGS:]),
+        warnings=warnings[:MAX_WARNINGS],
+        more_warnings=len(warnings[MAX_WARNINGS:]),
         account=to_html(Group(*told.renderables[1:])),  # the page's title says what the first line does
         grammars=_grammars(fits),
         pictures=[*_pictures(fits), *_diagrams(fits, diagrams)],
-        details=[_detail(fit, MOST_TABLEAUX // len(detailed)) for fit in detailed],
+        details=[_detail(fit, MAX_TABLEAUX // len(detailed)) for fit in detailed],
         fits=len(fits),
         settings=settings,
         **recipe,

@@ -8,13 +8,13 @@ from rich.cells import cell_len
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from otdsl.formats.typed import some
+from otdsl.formats.imported import some
 from otdsl.grammar.models import Ranking
 from otdsl.run.analysis import Analysis
 from otdsl.wording import counted, first_few
 
-MOST_CONSTRAINTS = 24  # more are listed by class
-MOST_INPUTS = 12
+MAX_CONSTRAINTS = 24  # more are listed by class
+MAX_INPUTS = 12
 WIDEST = 40  # a longer cell does not widen its column
 
 
@@ -47,7 +47,7 @@ def _class(kind: str, guessed: bool) -> str:
 def _constraints(analysis: Analysis) -> list[Text]:
     constraints = analysis.tableaux.constraints
     guessed = any(constraint.guessed for constraint in constraints)
-    if len(constraints) > MOST_CONSTRAINTS:
+    if len(constraints) > MAX_CONSTRAINTS:
         lines = []
         for kind in ("markedness", "faithfulness"):
             if names := [c.name for c in constraints if c.kind == kind]:
@@ -63,7 +63,7 @@ def _constraints(analysis: Analysis) -> list[Text]:
 def _inputs(analysis: Analysis) -> list[Text]:
     tableaux, data = analysis.tableaux, analysis.observations
     sizes = np.diff(tableaux.offsets)
-    shown = len(tableaux) if len(tableaux) <= MOST_INPUTS else MOST_INPUTS - 4
+    shown = len(tableaux) if len(tableaux) <= MAX_INPUTS else MAX_INPUTS - 4
     rows = [("input", "candidates", "observed")]
     for tableau in range(shown):
         own = np.flatnonzero(data.tableau == tableau)

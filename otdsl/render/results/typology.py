@@ -9,15 +9,15 @@ from rich.text import Text
 
 from otdsl.arrays import Bools
 from otdsl.logic.typology.languages import Typology
-from otdsl.logic.typology.t_order import MOST_CLASSES
+from otdsl.logic.typology.t_order import MAX_CLASSES
 from otdsl.render.numbers import percent
 from otdsl.render.results.arguments import DISJUNCTION, Sentences
-from otdsl.render.tableau.layout import one_line
+from otdsl.render.signs import one_line
 from otdsl.render.tables import Listing
 from otdsl.wording import counted, first_few
 
 Part = Text | Listing
-MOST_ROWS, MOST_INPUTS, MOST_FORMS, MOST_GRAMMARS = 24, 12, 8, 3
+MAX_ROWS, MAX_INPUTS, MAX_FORMS, MAX_GRAMMARS = 24, 12, 8, 3
 
 
 def output_text(typology: Typology, output: int) -> str:
@@ -27,7 +27,7 @@ def output_text(typology: Typology, output: int) -> str:
 def conditions_texts(typology: Typology, grammars: Sequence[int]) -> Iterator[str]:
     """Yield, for each of these grammars, the rankings that give it, or weights if none does."""
     names, ranked = typology.tableaux.names, len(typology.ranked.outputs)
-    conditions = typology.ranked.conditions_of(np.array([g for g in grammars if g < ranked], np.int64))
+    conditions = typology.ranked.conditions_of(np.array([g for g in grammars if g < ranked], np.intp))
     sentences = Sentences(names)
     for grammar in grammars:
         if grammar < ranked:
@@ -46,10 +46,10 @@ class TypologyText:
         self.tableaux, self.cut = typology.tableaux, False
         self.text = cache(lambda output: output_text(typology, output))
         self.shown = list(range(len(typology)))
-        if not whole and len(typology) > MOST_ROWS:
+        if not whole and len(typology) > MAX_ROWS:
             # The language of the data, and some that only weights give, are worth a place beside the commonest.
             special = [*np.flatnonzero(matching)[:2].tolist(), *np.flatnonzero(~typology.rankable)[:4].tolist()]
-            self.shown = sorted(list(dict.fromkeys([*special, *range(MOST_ROWS)]))[: MOST_ROWS // 2])
+            self.shown = sorted(list(dict.fromkeys([*special, *range(MAX_ROWS)]))[: MAX_ROWS // 2])
 
     def _most(self, total: int, most: int) -> int:
         self.cut |= not self.whole and total > most
@@ -92,7 +92,7 @@ class TypologyText:
     def _languages(self) -> Iterator[Part]:
         typology, ranked = self.typology, self.typology.ranked
         inputs = np.arange(len(self.tableaux))
-        inputs = inputs if self.whole or len(inputs) <= MOST_INPUTS else typology.varying[:MOST_INPUTS]
+        inputs = inputs if self.whole or len(inputs) <= MAX_INPUTS else typology.varying[:MAX_INPUTS]
         counts = ((len(self.shown), len(typology), "languages"), (len(inputs), len(self.tableaux), "inputs"))
         yield self._heading("Languages", *counts)
         heads = ["", "share"]
@@ -119,7 +119,7 @@ class TypologyText:
     def _conditions(self) -> Iterator[Part]:
         yield self._heading("Ranking conditions")
         members = [self.typology.members(language) for language in self.shown]
-        listed = [grammars[: self._most(len(grammars), MOST_GRAMMARS)] for grammars in members]
+        listed = [grammars[: self._most(len(grammars), MAX_GRAMMARS)] for grammars in members]
         texts, rows = conditions_texts(self.typology, [g for shown in listed for g in shown]), []
         for language, grammars, shown in zip(self.shown, members, listed, strict=True):
             rows.append([str(language + 1), next(texts)])
@@ -132,12 +132,12 @@ class TypologyText:
 
     def _candidates(self) -> Iterator[Part]:
         tableaux, rows = self.tableaux, []
-        shown = self._most(len(tableaux), MOST_INPUTS)
+        shown = self._most(len(tableaux), MAX_INPUTS)
         yield self._heading("Contenders and bounded candidates", (shown, len(tableaux), "inputs"))
         for t in range(shown):
             label = tableaux.inputs[t]
             for status, candidates in self.typology.by_status(t).items():
-                most = self._most(len(candidates), MOST_FORMS)
+                most = self._most(len(candidates), MAX_FORMS)
                 forms = first_few(list(map(tableaux.labels.form, candidates[:most])), most, total=len(candidates))
                 if forms:
                     rows.append([label, "can win" if status == "contender" else status, ", ".join(forms)])
@@ -147,7 +147,7 @@ class TypologyText:
     def _universals(self) -> Iterator[Part]:
         order, tableaux = self.typology.universals, self.tableaux
         if order is None:
-            yield Text(f"\nThe t-order is left out: it has more than the limit of {MOST_CLASSES:,} distinct outputs.")
+            yield Text(f"\nThe t-order is left out: it has more than the limit of {MAX_CLASSES:,} distinct outputs.")
             return
         if not (total := order.total()):
             yield self._heading("No output implies another")
@@ -159,7 +159,7 @@ class TypologyText:
         alike = [outputs for outputs in order.classes if len(outputs) > 1]
         steps = np.argwhere(order.direct())
         size = len(alike) + len(steps)
-        shown = self._most(size, MOST_ROWS if size <= MOST_ROWS else MOST_ROWS // 2)
+        shown = self._most(size, MAX_ROWS if size <= MAX_ROWS else MAX_ROWS // 2)
         yield self._heading(f"Implicational universals: {total:,}, which follow from these", (shown, size, "lines"))
 
         def equivalents(outputs: list[int]) -> list[str]:

@@ -8,14 +8,15 @@ import numpy as np
 from otdsl.arrays import Array, Indices
 from otdsl.grammar.models import is_weighted
 from otdsl.models.predictions import Predictions
+from otdsl.render.signs import WRONG
 from otdsl.render.tableau.cells import column_marks, figure_columns, mark_cells
 from otdsl.render.tableau.columns import Order, headings, order_of
-from otdsl.render.tableau.layout import HAND, OBSERVED, WRONG, Cell, Column, Layout, Row, preference
+from otdsl.render.tableau.layout import HAND, OBSERVED, Cell, Column, Layout, Row, preference
 from otdsl.render.tableau.notes import notes
 from otdsl.render.tableau.row_selection import WHOLE, by_merit, informative
 from otdsl.tableaux import TypedLabels
 
-MOST_COLUMNS = 16  # of more, those that are blank are left out
+MAX_COLUMNS = 16  # of more, those that are blank are left out
 
 
 class TableauBuilder(Predictions):
@@ -47,7 +48,7 @@ class TableauBuilder(Predictions):
         self, tableau: int, candidates: Sequence[int] | Indices | None = None, constraints: Sequence[int] | None = None
     ) -> Layout:
         """Return the tableau of these candidates and constraints. Signs and shading take account of the others, too."""
-        shown = self.shown(tableau) if candidates is None else np.asarray(candidates, np.int64)
+        shown = self.shown(tableau) if candidates is None else np.asarray(candidates, np.intp)
         marks = column_marks(self, self.order, tableau, shown)
         cells = mark_cells(self, self.order, tableau, shown, marks)
         rows = [
@@ -105,9 +106,9 @@ class TableauBuilder(Predictions):
         self, layout: Layout, which: Sequence[int], marks: Array, constraints: Sequence[int] | None
     ) -> Layout:
         """Give a layout the headings of these constraints, and drop the cells of the others."""
-        columns, used = np.array(self.order.columns, np.int64), np.count_nonzero(marks, axis=0) > 0
+        columns, used = np.array(self.order.columns, np.intp), np.count_nonzero(marks, axis=0) > 0
         if constraints is None:
-            kept = used | (len(columns) <= MOST_COLUMNS)
+            kept = used | (len(columns) <= MAX_COLUMNS)
         else:
             kept = np.isin(np.take(self.order.sources, columns), constraints)
         items = frozenset(item for tableau in which for item in self.tableaux.items[tableau])

@@ -15,8 +15,8 @@ from otdsl.render.numbers import chance, figure
 from otdsl.render.tableau.columns import Order
 from otdsl.render.tableau.layout import Cell
 
-MOST_STARS = 7
-MOST_DRAWS = 256  # combinations of clones for one input; with more, no mark is called fatal
+MAX_STARS = 7
+MAX_DRAWS = 256  # combinations of clones for one input; with more, no mark is called fatal
 
 
 def column_marks(predictions: Predictions, order: Order, tableau: int, shown: Indices) -> Array:
@@ -30,7 +30,7 @@ def mark_cells(predictions: Predictions, order: Order, tableau: int, shown: Indi
     if is_weighted(predictions.model):
         return [[Cell(figure(-n) if n else "") for n in row] for row in marks.tolist()]
     choices = predictions.choices(tableau)
-    if predictions.model is None or prod(map(len, choices)) > MOST_DRAWS:
+    if predictions.model is None or prod(map(len, choices)) > MAX_DRAWS:
         return [[Cell(_stars(n)) for n in row] for row in marks.tolist()]
     rows, size = predictions.tableaux.rows(tableau), len(predictions.tableaux.constraints)
     whole, each = predictions.tableaux.marks[rows][:, order.sources], []
@@ -53,7 +53,7 @@ def mark_cells(predictions: Predictions, order: Order, tableau: int, shown: Indi
 
 def _stars(n: int, fatal: str = "", allowed: int = 0) -> str:
     """Return n marks. The sign of a fatal one follows the first mark too many."""
-    if not 0 <= n <= MOST_STARS or (fatal and allowed < 0):
+    if not 0 <= n <= MAX_STARS or (fatal and allowed < 0):
         return figure(n) + fatal
     return "*" * (allowed + 1) + fatal + "*" * (n - allowed - 1) if fatal else "*" * n
 

@@ -3,18 +3,16 @@
 All text in a layout is plain. Each back end escapes it.
 """
 
-import re
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from otdsl.arrays import Array
+from otdsl.render.signs import one_line
 
 Rule = Literal["solid", "dashed", "double"]
 
 HAND = "☞"  # a winner
-WRONG = "✗"  # a winner that is not the observed form
 OBSERVED = "✓"  # an observed form that loses
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
 
 class Column(NamedTuple):
@@ -82,11 +80,6 @@ class Layout(NamedTuple):
         rows = [row._replace(label=one_line(row.label), lead=one_line(row.lead)) for row in self.rows]
         notes = list(map(one_line, self.notes))
         return Layout(one_line(self.corner), columns, rows, notes, one_line(self.caption), self.partial)
-
-
-def one_line(text: str) -> str:
-    """Put spaces for control characters, which could end a row, command a terminal or spoil a Word file."""
-    return _CONTROLS.sub(" ", text)
 
 
 def comparative_layout(

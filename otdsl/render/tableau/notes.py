@@ -9,14 +9,15 @@ from otdsl.grammar.models import Ranking, Values, is_weighted
 from otdsl.models.predictions import Predictions
 from otdsl.models.probabilities import is_sampled
 from otdsl.render.numbers import chance, figure
-from otdsl.render.tableau.layout import OBSERVED, WRONG, Layout
+from otdsl.render.signs import WRONG
+from otdsl.render.tableau.layout import OBSERVED, Layout
 from otdsl.wording import first_few, plural
 
-MOST_NAMED = 4
+MAX_NAMED = 4
 
 
 def _named(forms: Sequence[str], one: str, many: str) -> str:
-    listed = first_few([f"[{form or '∅'}]" for form in forms], MOST_NAMED, "others")
+    listed = first_few([f"[{form or '∅'}]" for form in forms], MAX_NAMED, "others")
     return f"{', '.join(listed[:-1])} and {listed[-1]} {many}" if len(listed) > 1 else f"{listed[0]} {one}"
 
 
@@ -29,11 +30,11 @@ def notes(predictions: Predictions, tableau: int, shown: Indices) -> Iterator[st
         rest = f"; {hidden:,} of the others {plural(hidden, 'wins', 'win')}" if hidden else ""
         yield f"{len(shown):,} of {rows.stop - rows.start:,} candidates{rest}."
     if len(wrong := predictions.flagged(tableau, predictions.wrong)):
-        made = [labels.form(c) for c in wrong[: MOST_NAMED + 1].tolist()]
+        made = [labels.form(c) for c in wrong[: MAX_NAMED + 1].tolist()]
         observed = predictions.flagged(tableau, predictions.observed)
         wanted = predictions.overt_forms(observed)
         if np.isin(predictions.tableaux.overt[wrong], predictions.tableaux.overt[observed]).any():
-            wanted = [labels.form(c) for c in observed[: MOST_NAMED + 1].tolist()]  # the structure is what differs
+            wanted = [labels.form(c) for c in observed[: MAX_NAMED + 1].tolist()]  # the structure is what differs
         yield f"{WRONG} {_named(made, 'wins', 'win')}, but {_named(wanted, 'is', 'are')} {source}."
     elif (
         predictions.model
@@ -66,8 +67,8 @@ def _draws(predictions: Predictions, tableau: int) -> Iterator[str]:
 def _by_sound(predictions: Predictions, tableau: int) -> Iterator[str]:
     outputs = predictions.outputs(tableau)
     if len(outputs) < np.count_nonzero(predictions.probabilities[predictions.tableaux.rows(tableau)]):
-        likeliest = [f"[{form}] {chance(p, not predictions.stochastic)}" for form, p in outputs.items()][:MOST_NAMED]
-        yield f"By overt form: {', '.join(likeliest)}" + (", …" if len(outputs) > MOST_NAMED else ".")
+        likeliest = [f"[{form}] {chance(p, not predictions.stochastic)}" for form, p in outputs.items()][:MAX_NAMED]
+        yield f"By overt form: {', '.join(likeliest)}" + (", …" if len(outputs) > MAX_NAMED else ".")
 
 
 def legend(predictions: Predictions, layouts: Sequence[Layout]) -> list[str]:

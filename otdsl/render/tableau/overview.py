@@ -7,13 +7,13 @@ import numpy as np
 from otdsl.grammar.models import Model, Values
 from otdsl.models.predictions import Predictions, failing
 from otdsl.render.numbers import chance, figure
-from otdsl.render.tableau.layout import WRONG
+from otdsl.render.signs import WRONG
 from otdsl.render.tables import Grid
 from otdsl.tableaux import Tableaux
 from otdsl.wording import first_few
 
 FRAMEWORKS = {"stochastic-ot": "Stochastic OT", "hg": "Harmonic Grammar", "noisy-hg": "Noisy HG", "maxent": "MaxEnt"}
-MOST_FORMS = 4
+MAX_FORMS = 4
 
 
 def describe(model: Model | None, tableaux: Tableaux, over: str = ">>") -> str:
@@ -84,4 +84,4 @@ def overview(predictions: Predictions, which: Sequence[int], total: int) -> Grid
 
 
 def _few(texts: Sequence[str]) -> str:
-    return ", ".join(first_few(texts, MOST_FORMS, "and {:,} more"))
+    return ", ".join(first_few(texts, MAX_FORMS, "and {:,} more"))

@@ -47,7 +47,7 @@ def informative(predictions: Predictions, order: Order, tableau: int) -> Indices
     if predictions.model is None:
         marks = tableaux.marks[ranked]
         fixed = dominance(tableaux.always, marks.shape[1])
-        rivals, most = ranked[contending_rows(marks, np.zeros(len(marks), np.int64), fixed)].tolist(), WHOLE
+        rivals, most = ranked[contending_rows(marks, np.zeros(len(marks), np.intp), fixed)].tolist(), WHOLE
     else:
         rivals, most = _rivals(predictions, order, ranked), RIVALS
     rivals = [c for c in dict.fromkeys(rivals) if c not in chosen]

@@ -61,7 +61,7 @@ class Forms:
         width = max(map(len, rows["symbol"]), default=0) or 1
         planes = {}
         for name, lists in rows.items():
-            lengths = np.fromiter(map(len, lists), np.int64, len(lists))
+            lengths = np.fromiter(map(len, lists), np.intp, len(lists))
             plane = np.zeros((len(lists), width), alphabet.dtype if name == "symbol" else np.uint8)
             plane[np.arange(width) < lengths[:, None]] = [value for values in lists for value in values]
             planes[name] = np.ascontiguousarray(plane.T)

@@ -41,7 +41,7 @@ def spell_terminals(forms: Forms, notation: Notation) -> list[list[str]]:
                 stress[row] = only_where(~moves, stress[row])
     for kind, name in enumerate(forms.links):
         number = running(forms[name] == positions(forms.width))
-        group = np.take_along_axis(number, np.maximum(forms[name], 1) - 1, axis=0).astype(np.int64)
+        group = np.take_along_axis(number, np.maximum(forms[name], 1) - 1, axis=0).astype(np.intp)
         cells[name] = np.where(forms[name] != 0, (group - 1) * len(forms.links) + kind + 1, 0)
 
     # Few cells differ, so each kind is written once and then looked up.
@@ -131,7 +131,7 @@ class CandidateLabels:
         forms, moras = candidates.forms, mora_sources(candidates.forms)
         obvious = in_place(candidates) & ~((moras != 0) & (moras != forms["source"])).any(axis=0)
         alike = repeated(self._shown(forms))
-        unclear, numbers = ~obvious & (alike | self.notation.alphabet.bare), np.zeros(candidates.size, np.int64)
+        unclear, numbers = ~obvious & (alike | self.notation.alphabet.bare), np.zeros(candidates.size, np.intp)
         if alike.any() and (twins := repeated(self._shown(forms, unclear))).any():
             overt, _ = first_heard(candidates, self.hidden)
             order = np.argsort(overt, kind="stable")

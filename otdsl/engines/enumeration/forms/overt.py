@@ -58,8 +58,8 @@ def first_heard(
     """Return the first candidate that sounds like each candidate, and like each typed form (or -1), in its tableau."""
     alphabet = candidates.inputs.alphabet
     typed = audible(typed_forms(writtens, alphabet, "syllable" in candidates.forms), alphabet, hidden)
-    owners, wanted = candidates.tableau, np.array(tableaux, np.int64)
-    overt, found = np.empty(candidates.size, np.int64), np.full(len(wanted), -1)
+    owners, wanted = candidates.tableau, np.array(tableaux, np.intp)
+    overt, found = np.empty(candidates.size, np.intp), np.full(len(wanted), -1)
     for rows in stretches(owners, STRETCH):
         asked = np.flatnonzero((wanted >= owners[rows.start]) & (wanted <= owners[rows.stop - 1]))
         both = [audible(candidates.forms.take(rows).trimmed(), alphabet, hidden), typed.take(asked).trimmed()]

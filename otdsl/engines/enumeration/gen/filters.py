@@ -10,8 +10,8 @@ from otdsl.engines.enumeration.constraints.evaluators import Evaluator, TupleEva
 from otdsl.engines.enumeration.constraints.relations import Positional
 from otdsl.engines.enumeration.forms.candidates import Candidates
 from otdsl.engines.enumeration.gen.parsing import Parse
+from otdsl.engines.enumeration.gen.prosody.syllables import ParseSyllables
 from otdsl.engines.enumeration.gen.step import Step
-from otdsl.engines.enumeration.gen.syllables import ParseSyllables
 from otdsl.forms.structure import below
 from otdsl.grammar.formulas import CONTAINMENT
 

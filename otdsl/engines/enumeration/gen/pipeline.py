@@ -5,12 +5,12 @@ from functools import reduce
 
 from otdsl.diagnostics import OtdslError, error
 from otdsl.engines.enumeration.forms.candidates import STRETCH, Candidates
-from otdsl.engines.enumeration.gen.feet import ParseFeet, ParseWord
 from otdsl.engines.enumeration.gen.filters import Forbid, Syllabifiable, pruning_early
 from otdsl.engines.enumeration.gen.growth import Choice, fewest_results
 from otdsl.engines.enumeration.gen.machine import TooManyError
+from otdsl.engines.enumeration.gen.prosody.feet import ParseFeet, ParseWord
+from otdsl.engines.enumeration.gen.prosody.syllables import ParseSyllables
 from otdsl.engines.enumeration.gen.step import Step
-from otdsl.engines.enumeration.gen.syllables import ParseSyllables
 
 LOOK_AHEAD = 1 << 19  # before building more than this, see whether a later step is sure to pass the limit
 LONG_RUN = 3  # optional steps in a row

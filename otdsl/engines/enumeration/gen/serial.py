@@ -7,12 +7,12 @@ import numpy as np
 from otdsl.arrays import Indices, only_where
 from otdsl.engines.enumeration.forms.candidates import Candidates, Forms, Inputs
 from otdsl.engines.enumeration.forms.planes import positions
-from otdsl.engines.enumeration.gen.feet import refooted
 from otdsl.engines.enumeration.gen.filters import Forbid
 from otdsl.engines.enumeration.gen.machine import TooManyError
 from otdsl.engines.enumeration.gen.pipeline import flattened, refusal, united
+from otdsl.engines.enumeration.gen.prosody.feet import refooted
+from otdsl.engines.enumeration.gen.prosody.syllables import ParseSyllables
 from otdsl.engines.enumeration.gen.step import Step
-from otdsl.engines.enumeration.gen.syllables import ParseSyllables
 
 
 def one_pass(steps: Sequence[Step], inputs: Inputs, limit: int) -> Candidates:

@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from otdsl.engines.enumeration.constraints.translation import FormulaTranslator
-from otdsl.engines.enumeration.gen import edits, features, feet, filters, moras, morphology, pipeline, syllables
+from otdsl.engines.enumeration.gen import edits, features, filters, morphology, pipeline
+from otdsl.engines.enumeration.gen.prosody import feet, moras, syllables
 from otdsl.engines.enumeration.gen.step import Step
 from otdsl.grammar import formulas, steps
 from otdsl.grammar.substitutions import blends, substitutions

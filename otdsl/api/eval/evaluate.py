@@ -1,0 +1,51 @@
+"""`otdsl eval`: choosing the inputs, rows and columns."""
+
+from collections.abc import Sequence
+
+from otdsl.api.eval.parallel import ParallelEvalResult
+from otdsl.api.eval.result import EvalResult
+from otdsl.diagnostics import error
+from otdsl.models.probabilities import SAMPLES
+from otdsl.run.analysis import Analysis
+from otdsl.tableaux import find_constraint
+
+
+def evaluate(
+    analysis: Analysis,
+    input: str | None = None,
+    *,
+    forms: Sequence[str] = (),
+    constraints: Sequence[str] = (),
+    all_candidates: bool = False,
+    all_inputs: bool = False,
+    comparative: bool = False,
+    seed: int = 0,
+    samples: int = SAMPLES,
+) -> EvalResult:
+    """Return the tableaux and predictions for one input, which need not be in the file, or for all.
+
+    `forms` and `constraints` choose the rows and columns that are drawn, and change no result.
+    `seed` and `samples` are for Stochastic OT and Noisy HG. The result's `save` and `export` set it for a paper.
+    """
+    if samples < 1 or not 0 <= seed < 2**63:
+        raise error("usage", "samples must be 1 or more, and the seed from 0 to 2⁶³ − 1")
+    selected = list(range(len(analysis.tableaux)))
+    if input is not None:
+        from otdsl.api.selection import select_input
+
+        analysis, selected = select_input(analysis, input)
+    if not selected:
+        hint = "name one after the file, or add a `data`, `expect` or `predict` line"
+        raise error("no-inputs", f"{analysis.name} has no input to evaluate", hint=hint)
+    if forms and (len(selected) > 1 or analysis.serial):
+        one = "name the input after the file" if input is None else f'name one, as in "{input} (1)"'
+        hint = "a derivation has several" if analysis.serial else one
+        raise error("usage", "candidates can be chosen only for a single tableau", hint=hint)
+    known = analysis.tableaux.constraints
+    columns = [find_constraint(known, name) for name in constraints] or (range(len(known)) if all_candidates else None)
+    kind: type[EvalResult] = ParallelEvalResult
+    if analysis.serial and analysis.model:
+        from otdsl.api.eval.serial import SerialEvalResult
+
+        kind = SerialEvalResult
+    return kind(analysis, selected, all_candidates, all_inputs, comparative, seed, samples, forms, columns)

@@ -1,0 +1,145 @@
+"""What `otdsl eval` gives for any grammar: tableaux, and predictions under the model that a file states."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from otdsl.api.result import Result
+from otdsl.files.saving import check_place, write_file
+from otdsl.formats.imported import numbered
+from otdsl.grammar.models import Ranking
+from otdsl.models.probabilities import SAMPLES, is_sampled
+from otdsl.render.backends.paper import choose_format, write_layouts
+from otdsl.render.results.eval_screen import EvalScreen
+from otdsl.render.tableau.builder import TableauBuilder
+from otdsl.render.tableau.layout import Layout
+from otdsl.render.tableau.notes import legend
+from otdsl.render.tableau.overview import describe
+from otdsl.run.analysis import Analysis
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+# With more inputs than this, a screen has a list of them and only a few tableaux.
+MAX_TABLEAUX, FEW_TABLEAUX, MAX_LISTED = 12, 4, 20
+
+
+@dataclass(repr=False, eq=False)
+class EvalResult(Result):
+    """A result that is a series of tableaux."""
+
+    analysis: Analysis
+    selected: Sequence[int]
+    all_candidates: bool = False
+    all_inputs: bool = False
+    comparative: bool = False
+    seed: int = 0
+    samples: int = SAMPLES
+    forms: Sequence[str] = ()
+    constraints: Sequence[int] | None = None
+
+    def __post_init__(self) -> None:
+        self.diagnostics = self.analysis.warnings
+
+    @property
+    @abstractmethod
+    def predictions(self) -> dict[str, dict[str, float]]:
+        """For each input, the probability of each overt form that has any."""
+
+    @abstractmethod
+    def layouts(self, which: Sequence[int]) -> list[Layout]:
+        """The tableaux of these inputs."""
+
+    @abstractmethod
+    def screen(self) -> EvalScreen:
+        """As much as suits a screen."""
+
+    @cached_property
+    def builder(self) -> TableauBuilder:
+        stated = self.analysis
+        return TableauBuilder(
+            stated.tableaux,
+            stated.model,
+            stated.observations,
+            expected=stated.expected,
+            among=self.selected,
+            seed=self.seed,
+            samples=self.samples,
+        )
+
+    @cached_property
+    def keys(self) -> list[str]:
+        """The inputs, made distinct where a table repeats one."""
+        return numbered(self.analysis.tableaux.inputs)
+
+    def export(self, to: str, *, fragment: bool = False) -> str | bytes:
+        """Return the tableaux of all the selected inputs as `latex`, `typst`, `html`, `markdown` or `word`."""
+        layouts = self.layouts(self.selected)
+        title = Path(self.analysis.name).name
+        return write_layouts(layouts, to, legend=legend(self.builder, layouts), title=title, fragment=fragment)
+
+    def save(self, path: str | Path, to: str | None = None, *, fragment: bool = False, force: bool = False) -> None:
+        """Write the same to a file. Without `to`, its ending tells the format."""
+        to = choose_format(to, Path(path))
+        check_place(Path(path), self.analysis.files)
+        write_file(path, self.export(to, fragment=fragment), inputs=self.analysis.files, force=force)
+
+    def _about(self) -> dict[str, Any]:
+        model = self.analysis.model
+        about: dict[str, Any] = {"model": None}
+        if model:
+            about["model"] = "ranking" if isinstance(model, Ranking) else model.framework
+        if model and is_sampled(model):
+            about |= {"seed": self.seed, "samples": self.samples}
+        about["constraints"] = [{"name": c.name, "kind": c.kind} for c in self.analysis.tableaux.constraints]
+        return about | {"predictions": self.predictions}
+
+    def _screen(self, first: Sequence[int]) -> EvalScreen:
+        """Return the tableaux for a screen: those of all these inputs if they are few, or else of the first."""
+        whole = self.all_inputs or len(first) <= MAX_TABLEAUX
+        layouts = self.layouts(self.selected if whole else sorted(first[:FEW_TABLEAUX]))
+        hints = []
+        if not whole:
+            shown = f"Tableaux are shown for {FEW_TABLEAUX} of {len(first):,} inputs"
+            hints.append(f"{shown}: name an input, or add --all-inputs.")
+        if any(layout.partial for layout in layouts) and not self.forms and self.constraints is None:
+            hints.append("Add --all for every candidate and constraint.")
+        heading = describe(self.analysis.model, self.analysis.tableaux)
+        if self.analysis.serial and not self.analysis.model:
+            heading += " Until then, only the first step of each derivation can be shown."
+        return EvalScreen(heading, layouts, legend(self.builder, layouts), hint=" ".join(hints))
+
+    def __rich__(self) -> "RenderableType":
+        return self.screen().drawn()
+
+
+def tableau_json(builder: TableauBuilder, tableau: int, every: bool) -> dict[str, Any]:
+    tableaux, rows = builder.tableaux, builder.tableaux.rows(tableau)
+    shown = builder.shown(tableau, every)
+    parts = (shown, tableaux.marks[shown], builder.counts[shown], builder.winners[shown], builder.probabilities[shown])
+    return {
+        "input": tableaux.inputs[tableau],
+        "winners": [tableaux.labels.form(c) for c in builder.flagged(tableau, builder.winners).tolist()],
+        "size": rows.stop - rows.start,
+        "candidates": [
+            {"form": tableaux.labels.form(c), "overt": tableaux.labels.overt(c), "marks": marks, "count": count}
+            | ({"winner": wins, "probability": p} if builder.model else {})
+            for c, marks, count, wins, p in zip(*(part.tolist() for part in parts), strict=True)
+        ],
+    }
+
+
+def tidy(tableaux: list[dict[str, Any]], names: Sequence[str], keys: Sequence[str]) -> list[dict[str, Any]]:
+    """Return a record for each candidate, with these keys of its tableau and a column for each constraint."""
+    taken = {*keys, "form", "overt", "count", "winner", "probability"}
+    titles = [f"{name} (marks)" if name in taken else name for name in names]
+    return [
+        {key: tableau[key] for key in keys}
+        | {key: value for key, value in row.items() if key != "marks"}
+        | dict(zip(titles, row["marks"], strict=True))
+        for tableau in tableaux
+        for row in tableau["candidates"]
+    ]

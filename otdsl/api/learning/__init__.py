@@ -1,0 +1,1 @@
+"""`otdsl learn`: planning a job, its result, and the report."""

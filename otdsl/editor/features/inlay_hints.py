@@ -1,0 +1,36 @@
+"""Inlay hints: after each input's line, how many candidates it has and which wins."""
+
+from collections.abc import Iterator
+
+from otdsl.diagnostics import Span
+from otdsl.editor.evaluation import Evaluation, line_span, lines_of
+from otdsl.render.signs import WRONG
+from otdsl.render.tableau.layout import HAND
+from otdsl.wording import bracketed_forms, counted
+
+
+def hints(evaluation: Evaluation, start: int, end: int) -> Iterator[tuple[Span, str]]:
+    """Yield the hints between two offsets, each with the text that it follows."""
+    for line in lines_of(evaluation.snapshot.program.main):
+        span = line_span(line)
+        if start <= span.end <= end and (tableau := evaluation.tableau(line)) is not None:
+            yield span, summary(evaluation, tableau)
+
+
+def summary(evaluation: Evaluation, tableau: int) -> str:
+    builder = evaluation.builder
+    if derivation := evaluation.derivations.get(tableau):
+        passes = max(each.number for each in derivation.passes)
+        size = sum(len(each.tableaux.overt[each.tableaux.rows(each.tableau)]) for each in derivation.passes)
+        ending = f"{HAND} {bracketed_forms(derivation.outputs)}" if derivation.outputs else "no end"
+        return f"{ending} of {_candidates(size)} in {counted(passes, 'pass', 'passes')}"
+    rows = builder.tableaux.rows(tableau)
+    if builder.model is None or (evaluation.analysis and evaluation.analysis.serial):
+        return _candidates(rows.stop - rows.start)
+    winners = builder.overt_forms(builder.flagged(tableau, builder.winners))
+    sign = WRONG + HAND if builder.wrong[rows].any() else HAND
+    return f"{sign} {bracketed_forms(winners)} of {_candidates(rows.stop - rows.start)}"
+
+
+def _candidates(size: int) -> str:
+    return counted(size, "candidate")

@@ -1,0 +1,1 @@
+"""Syntax highlighting for Pygments, TextMate and Vim."""

@@ -1,0 +1,1 @@
+"""Setting up VS Code, Neovim, Vim, Helix and Emacs."""

@@ -1,0 +1,1 @@
+"""The language server: requests, open files and the wire format."""

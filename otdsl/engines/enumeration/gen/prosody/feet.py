@@ -1,0 +1,118 @@
+"""`parse Ft` and `parse PrWd`."""
+
+from collections.abc import Hashable, Iterable
+from functools import cache
+
+import numpy as np
+
+from otdsl.arrays import Array, only_where
+from otdsl.engines.enumeration.constraints.conditions import Condition
+from otdsl.engines.enumeration.constraints.properties import HasValue
+from otdsl.engines.enumeration.forms.candidates import Candidates
+from otdsl.engines.enumeration.forms.planes import running, starts
+from otdsl.engines.enumeration.gen.machine import Machine, one_site
+from otdsl.engines.enumeration.gen.parsing import Parse
+from otdsl.engines.enumeration.gen.prosody.syllables import peaks, spread
+from otdsl.engines.enumeration.gen.step import Step
+from otdsl.forms.structure import NUCLEUS
+
+_BEGINS, _CONTINUES, _HEAD = 1, 2, 2  # options; _HEAD is added to either of the others
+_FREE, _FOOTED = 1, 2  # classes of syllables
+
+
+@cache
+def _footings(smallest: int, largest: int | None, headed: bool, once: bool) -> Machine:
+    def complete(state: tuple[int, bool, bool]) -> bool:
+        size, has_head, _ = state
+        return not size or (size >= smallest and has_head == headed)
+
+    def moves(state: tuple[int, bool, bool], kind: int) -> Iterable[tuple[int, Hashable]]:
+        size, has_head, spent = state
+        if complete(state):
+            yield 0, (0, False, spent)
+        if kind != _FREE:
+            return
+        for head in (False, True) if headed else (False,):
+            extra = _HEAD if head else 0
+            if complete(state) and not spent:
+                yield _BEGINS + extra, (1, head, once)
+            if size and size != largest and not (head and has_head):
+                yield _CONTINUES + extra, (min(size + 1, largest or smallest), head or has_head, spent)
+
+    return Machine(3, (0, False, False), moves, lambda state: complete(state) and state[2] == once)
+
+
+class ParseFeet(Parse):
+    """Builds every partial footing. `stress` is the level that heads get; with 0 the feet have no heads."""
+
+    sort, exhaustive = "Ft", False
+
+    def __init__(self, smallest: int, largest: int | None, stress: int, once: bool) -> None:
+        self.stress, self.shape, self.once = stress, (smallest, largest, bool(stress)), once
+        self.writes = frozenset({"Ft", "head", "stress"} if stress else {"Ft"})
+
+    def machine(self, candidates: Candidates, single: bool = False) -> tuple[Machine, Array]:
+        forms = candidates.forms
+        kinds = np.where(forms["foot"] != 0, np.uint8(_FOOTED), np.uint8(_FREE)) if "foot" in forms else np.uint8(_FREE)
+        classes = only_where(peaks(forms, candidates.inputs.alphabet.bare), kinds)
+        return _footings(*self.shape, self.once or single), classes
+
+    def count_with_main_foot(self, candidates: Candidates) -> float:
+        """Return how many candidates `parse PrWd` would make of this step's, without building either."""
+        machine, classes = self.machine(candidates)
+        return machine.marking_one(lambda option: option > _CONTINUES).count(classes)
+
+    def built(self, candidates: Candidates, options: Array) -> Candidates:
+        forms = candidates.forms
+        foot = spread(only_where(options != 0, running(options & _BEGINS)), forms)
+        if "foot" in forms:
+            foot = _renumbered(np.where(foot, foot + np.uint8(forms.width), forms["foot"]))
+        if not self.stress:
+            return candidates.updated(foot=foot)
+        new = (options > _CONTINUES).view(np.uint8)
+        stress = only_where(new, np.uint8(self.stress)) + only_where(forms["head"] != 0, forms["stress"])
+        return candidates.updated(foot=foot, head=forms["head"] | new, stress=stress)
+
+
+class ParseWord(Step):
+    """Makes each foot in turn the main one."""
+
+    writes = frozenset({"head", "stress"})
+
+    def is_invisible_to(self, conditions: Iterable[Condition]) -> bool:
+        """The heads of feet stay where they are."""
+        return super().is_invisible_to(
+            c for c in conditions if not (isinstance(c, HasValue) and c.reads == ("head",) and not c.values)
+        )
+
+    def apply(self, candidates: Candidates, limit: int) -> Candidates:
+        parent, main = one_site(required=True).paths((candidates.forms["head"] != 0).view(np.uint8), limit)
+        candidates = candidates.take(parent)
+        head = (candidates.forms["head"] != 0).view(np.uint8)
+        # Every head has 1, and the main foot's has 2. Its stress is 1, and the other heads' is 2.
+        return candidates.updated(head=head + main, stress=2 * head - main)
+
+
+def _renumbered(foot: Array) -> Array:
+    return only_where(foot != 0, running(starts(foot)))
+
+
+def refooted(candidates: Candidates) -> Candidates:
+    """After an edit in Harmonic Serialism, a syllable is in the foot of its peak. A new peak joins a foot around it."""
+    forms = candidates.forms
+    if "syllable" in forms:  # what is no longer a nucleus has no stress, and heads no foot
+        nucleus = forms["role"] == NUCLEUS
+        candidates = candidates.updated(
+            **{name: only_where(nucleus, forms[name]) for name in ("stress", "head") if name in forms}
+        )
+    if "foot" not in forms:
+        return candidates
+    peak = peaks(forms, candidates.inputs.alphabet.bare)
+    foot = only_where(peak, forms["foot"])
+    left, right = foot.copy(), foot.copy()
+    for row in range(1, forms.width):
+        np.copyto(left[row], left[row - 1], where=left[row] == 0)
+        np.copyto(right[-row - 1], right[-row], where=right[-row - 1] == 0)
+    foot = _renumbered(spread(only_where(peak & (left == right), left), forms))
+    heads = {"head": only_where(foot != 0, candidates.forms["head"])} if "head" in forms else {}
+    return candidates.updated(foot=foot, **heads)

@@ -1,0 +1,1 @@
+"""Praat's text files: OTGrammar, PairDistribution, Distributions and Strings."""

@@ -1,0 +1,59 @@
+"""The lexicon, and the lines that name inputs."""
+
+from collections.abc import Sequence
+
+from otdsl.forms.writing import write_underlying
+from otdsl.grammar.data import Data, Expectation, Line, Output, TypedRow, TypedTableau, WordList
+from otdsl.grammar.grammar import Grammar
+from otdsl.grammar.lexicon import Allomorph, Input, write_attributes
+from otdsl.grammar.printing.gen import block
+from otdsl.syntax.names import quote, write_real
+
+
+def write_lexicon(grammar: Grammar) -> str:
+    def form(allomorph: Allomorph) -> str:
+        text = f"/{write_underlying(allomorph.written, grammar.notation)}/"
+        return f"{text} {write_attributes(allomorph)}" if allomorph.attributes else text
+
+    return block(
+        "lexicon", (f"{each.kind} {each.item} {' or '.join(map(form, each.allomorphs))}" for each in grammar.lexicon)
+    )
+
+
+def write_line(line: Line, grammar: Grammar) -> str:
+    def given(tableau: int) -> str:
+        return quote(grammar.inputs[tableau].label) if grammar.typed else _input(grammar.inputs[tableau])
+
+    def form(output: Output) -> str:
+        if grammar.typed:
+            return quote(output.text)
+        return f"[{output.text}]" if output.written else "faithful"
+
+    match line:
+        case WordList():
+            return f"data from {quote(line.path.resolve().as_posix())}: {line.template}"
+        case TypedTableau(rows=rows):
+            title = given(rows[0].output.tableau)
+            return block(f"tableau {title if grammar.typed else quote(title)}", _rows(rows, grammar))
+        case Data(data):
+            return block(
+                "data",
+                (f"{given(each.output.tableau)} -> {form(each.output)} {write_real(each.frequency)}" for each in data),
+            )
+        case Expectation(derivations):
+            return f"expect {given(line.tableau)} -> {' ~ '.join(' -> '.join(map(form, each)) for each in derivations)}"
+    return f"predict {given(line.tableau)}"
+
+
+def _input(given: Input) -> str:
+    text = " + ".join(morpheme.item for morpheme in given.morphemes)
+    return f"{text} from [{given.base.text}]" if given.base else text
+
+
+def _rows(rows: Sequence[TypedRow], grammar: Grammar) -> list[str]:
+    names = [quote(grammar.constraints[column].name) for column, _ in rows[0].marks]
+    table = [["", "overt", "count", *names]]
+    for row in rows:
+        marks = [str(mark) for _, mark in row.marks]
+        table.append([quote(row.output.text), quote(row.overt), write_real(row.frequency), *marks])
+    return [f"| {' | '.join(cells)} |" for cells in table]

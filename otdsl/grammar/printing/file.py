@@ -1,0 +1,40 @@
+"""A whole grammar, as one file that imports nothing."""
+
+from otdsl.grammar.grammar import Grammar
+from otdsl.grammar.printing.data import write_lexicon, write_line
+from otdsl.grammar.printing.gen import write_gen
+from otdsl.grammar.printing.models import write_always, write_model
+from otdsl.grammar.printing.sentences import SentencePrinter, declaration
+from otdsl.syntax.names import write_name
+
+
+def write_grammar(grammar: Grammar) -> str:
+    """Return .ot text that compiles to an equal grammar. Definitions are written out, and comments are lost."""
+    sentences, names = SentencePrinter(grammar), [constraint.name for constraint in grammar.constraints]
+    declarations = _declarations(grammar, sentences)
+    gen = [] if grammar.typed else [write_gen(grammar.gen, sentences)]
+    con = [line for each in grammar.constraints for line in declaration(each.heading, sentences.body(each.body))]
+    lines = [write_line(line, grammar) for line in grammar.lines]
+    ending = write_always(grammar.always, names)
+    if grammar.model:
+        ending.append(write_model(grammar.model, names).rstrip())
+    if grammar.learning:
+        ending.append(grammar.learning.text)
+    ending += [
+        f"allow {code} for {write_name(name)}" if name else f"allow {code}" for code, name in sorted(grammar.allowed)
+    ]
+    sections = (declarations, sentences.definitions, gen, con, lines, ending)
+    return "\n\n".join("\n".join(section) for section in sections if section) + "\n"
+
+
+def _declarations(grammar: Grammar, sentences: SentencePrinter) -> list[str]:
+    lines = [grammar.alphabet.declaration] if grammar.alphabet.declaration else []
+    if grammar.notation.acute:
+        lines.append("option acute = stress")
+    lines += [f"attribute {each.name}: {', '.join(each.values[1:] or each.values)}" for each in grammar.attributes]
+    lines += [f"scale {each.name}: {' < '.join(map(sentences.phrase, each.levels))}" for each in grammar.scales]
+    if grammar.lexicon:
+        lines.append(write_lexicon(grammar))
+    if grammar.hidden:
+        lines.append(f"hidden {', '.join(sorted(grammar.hidden))}")
+    return lines

@@ -1,0 +1,30 @@
+"""The outcome of testing one file."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from otdsl.run import widening
+from otdsl.run.analysis import Analysis
+from otdsl.run.expectations import Verdict, verdicts
+
+
+class TestedFile(NamedTuple):
+    """The verdicts on a file's `expect` lines, and the winners that wider bounds would change."""
+
+    analysis: Analysis
+    verdicts: Sequence[Verdict]
+    shifts: Sequence[widening.Shift] | None  # None without widening
+
+    @property
+    def failures(self) -> list[Verdict]:
+        return [verdict for verdict in self.verdicts if verdict.fault]
+
+    @property
+    def widened(self) -> bool:
+        """Whether any bound was raised."""
+        run = self.analysis.run
+        return self.shifts is not None and run is not None and widening.has_bounds(run.grammar)
+
+
+def check_expectations(analysis: Analysis, widen: bool = False) -> TestedFile:
+    return TestedFile(analysis, verdicts(analysis), widening.widen(analysis) if widen else None)
