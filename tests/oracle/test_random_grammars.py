@@ -65,7 +65,7 @@ def small_pieces(seed):
     fits = tight.generate()
     with ExitStack() as stack:
         for module in ("gen.pipeline", "constraints.evaluators", "forms.overt"):
-            stack.enter_context(patch(f"otdsl.{module}.STRETCH", 3 + seed % 40))
+            stack.enter_context(patch(f"otdsl.engines.enumeration.{module}.STRETCH", 3 + seed % 40))
         stack.enter_context(patch("otdsl.engines.enumeration.gen.pipeline.LOOK_AHEAD", 0))
         stack.enter_context(patch("otdsl.engines.enumeration.constraints.frame.CHUNK_CELLS", 64))
         assert tight.generate() or not fits, "looking ahead must refuse nothing that fits"
