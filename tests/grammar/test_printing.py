@@ -15,7 +15,7 @@ from tests.oracle.sampling import Sampler
 
 ROOT = Path(__file__).parents[2]
 FILES = sorted(
-    path for folder in ("examples", "tests/library", "tests/released") for path in (ROOT / folder).rglob("*.ot")
+    path for folder in ("grammars", "tests/library", "tests/released") for path in (ROOT / folder).rglob("*.ot")
 )
 ALPHABET = "alphabet ipa { p b t d n a i }\n"
 
