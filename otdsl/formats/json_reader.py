@@ -15,6 +15,7 @@ from otdsl.arrays import offsets_of
 from otdsl.diagnostics import Source, Span, closest, error
 from otdsl.formats.imported import Typed, guessed, observations_of, with_fixed
 from otdsl.formats.numbers import MAX_MARKS
+from otdsl.formats.trials import join_trials
 from otdsl.grammar.models import Clone, Framework, Model, Ranking, Values
 from otdsl.run.analysis import Analysis
 from otdsl.tableaux import Constraint, Kind, find_constraint
@@ -135,7 +136,8 @@ def read_json(path: Path, text: str) -> Analysis:
         analysis = _with_data(analysis, root.get("data"))
     if root.get("model").value is not None:
         analysis = replace(analysis, model=_read_model(root.get("model"), constraints))
-    return with_fixed(analysis, root.get("always", []).tuple(lambda pair: _read_pair(pair, constraints)), None)
+    always = root.get("always", []).tuple(lambda pair: _read_pair(pair, constraints))
+    return join_trials(with_fixed(analysis, always, None))
 
 
 def _read_constraint(node: _Node) -> Constraint:

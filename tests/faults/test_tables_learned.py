@@ -78,7 +78,7 @@ def test_trials_that_json_lists_apart_are_one_item(tmp_path):
     assert learned.learner == "maxent"
     fit = learned.fits[0]
     folds = folds_of(fit.tableaux, fit.observations, 2, "inputs", 0, None)
-    assert sorted(np.unique(held.tableau).tolist() for _, held in folds) == [[0, 2], [1, 3]]
+    assert sorted(np.unique(held.tableau).tolist() for _, held in folds) == [[0], [1]]
 
 
 @pytest.mark.parametrize("command", ["learn", "explain", "compile"])
@@ -123,3 +123,11 @@ def test_the_guess_knows_the_usual_names():
     marked = "*MarkedPlace *Mat Parse-syll PARSE-σ ParseSyllable Onset NoCoda Idle MaxBin Lapse *Dep Align-L *Id"
     assert [name for name in faithful.split() if guess_kind(name) != "faithfulness"] == []
     assert [name for name in marked.split() if guess_kind(name) != "markedness"] == []
+
+
+def test_trials_that_are_kept_as_written_stay_in_one_fold(tmp_path):
+    trials = "".join(f"{label},a,{n},0,1\n,b,{1 - n},1,0\n" for label, n in [("x", 1), ("y", 1), ("x", 0), ("y", 1)])
+    (tmp_path / "t.csv").write_text("Input (as written),Output,Frequency,A,B\n" + trials)
+    study = otdsl.load(tmp_path / "t.csv")
+    folds = folds_of(study.tableaux, study.observations, 2, "inputs", 0, None)
+    assert sorted(np.unique(held.tableau).tolist() for _, held in folds) == [[0, 2], [1, 3]]

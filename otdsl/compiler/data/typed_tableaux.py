@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 
 from otdsl.compiler.constraint_names import Names
@@ -9,7 +10,7 @@ from otdsl.compiler.data.lines import LineReader, frequency
 from otdsl.compiler.lexicon.reader import LexiconReader
 from otdsl.diagnostics import Span, error
 from otdsl.formats.numbers import MAX_MARKS, read_mark
-from otdsl.grammar.data import Datum, Output, TypedRow, TypedTableau
+from otdsl.grammar.data import Data, Datum, Output, TypedRow, TypedTableau
 from otdsl.grammar.lexicon import Input
 from otdsl.syntax import tree
 from otdsl.syntax.names import POINTING, unbracketed
@@ -27,12 +28,41 @@ def written_input(text: str, span: Span, lexicon: LexiconReader) -> tree.Input:
     return tree.Input((tree.Part(tree.Word(text, span, "slashed")),), None, span)
 
 
-def read_tableau(block: tree.Tableau, items: LineReader, names: Names, by_hand: Sequence[int]) -> TypedTableau:
-    problems, title = items.scope.problems, block.title
-    if items.typed:
-        tableau = items.enter(Input(title.text, (), None, title.span))
-    else:
+def read_tableau(block: tree.Tableau, items: LineReader, names: Names, by_hand: Sequence[int]) -> Data:
+    """Return a block's tableau, or only its data if it is another trial of an earlier one."""
+    title = block.title
+    if not items.typed:
         tableau = items.tableau(written_input(title.text, inside(title), items.lexicon))
+        return _read_block(block, tableau, items, names, by_hand)
+    given = Input(title.text, (), None, title.span)
+    if title.text not in items.numbers:
+        return _read_block(block, items.enter(given), items, names, by_hand)
+    typed = _read_block(block, len(items.inputs), items, names, by_hand)
+    first = _first_trial(typed, title.text, items)
+    if first is None:
+        items.enter(given)
+        return typed
+    return Data(tuple(Datum(replace(datum.output, tableau=first), datum.frequency) for datum in typed.data))
+
+
+def _first_trial(typed: TypedTableau, title: str, items: LineReader) -> int | None:
+    """Return the number of an earlier tableau with the same title, candidates and marks."""
+    for line in items.lines:
+        if isinstance(line, TypedTableau) and line.rows:
+            number = line.rows[0].output.tableau
+            if items.inputs[number].label == title and _candidates(line) == _candidates(typed):
+                return number
+    return None
+
+
+def _candidates(typed: TypedTableau) -> set[object]:
+    return {(row.output.text, row.overt, row.marks) for row in typed.rows}
+
+
+def _read_block(
+    block: tree.Tableau, tableau: int, items: LineReader, names: Names, by_hand: Sequence[int]
+) -> TypedTableau:
+    problems, title = items.scope.problems, block.title
     rows = [row for row in block.items if not re.fullmatch(r"(\|\s*:?-{3,}:?\s*)+", row.text)]
     if len(rows) < 2:
         raise error("bad-tableau", "a tableau needs a row of constraints and a row for each candidate", title.span)

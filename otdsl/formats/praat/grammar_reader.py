@@ -12,6 +12,7 @@ from otdsl.diagnostics import Diagnostic, OtdslError, warning
 from otdsl.formats.imported import Typed, guessed, with_fixed
 from otdsl.formats.numbers import read_marks
 from otdsl.formats.praat.text import Stream
+from otdsl.formats.trials import join_trials
 from otdsl.grammar.models import Values
 from otdsl.run.analysis import Analysis
 from otdsl.tableaux import Tableaux
@@ -67,6 +68,7 @@ def read_grammar(path: Path, stream: Stream) -> Analysis:
         np.zeros(len(rows)),
         lambda candidate: stream.span(rows[candidate]),
     ).analysis(path)
+    analysis = join_trials(analysis)
     model, warnings = _model(stream, numbers)
     return replace(
         with_fixed(analysis, fixed, stream.span(last)), model=model, warnings=(*analysis.warnings, *warnings)
