@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from enum import Enum
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -13,13 +12,20 @@ from otdsl.diagnostics import Diagnostic, OtdslError, Span, error, warning
 from otdsl.formats.imported import guessed, some
 from otdsl.formats.numbers import MAX_MARKS, NOT_A_MARK, is_number, read_frequency, read_mark, scan_marks
 from otdsl.formats.otsoft.body import TableBody, read_label
+from otdsl.formats.otsoft.bookkeeping import (
+    GROUP,
+    NOTES,
+    ROW_NUMBER,
+    TRIAL,
+    TRIAL_OR_CONSTRAINT,
+    looks_like_marks,
+    looks_like_numbering,
+    refuse_pooled_groups,
+)
 from otdsl.formats.otsoft.header import LAYOUT, MAYBE_COMPUTED, STATISTIC
 from otdsl.tableaux import Constraint
 from otdsl.wording import counted
 
-_NOTES = re.compile(r"(?i)(?:note|comment|remark|gloss|source)(?:e?s)?")
-_ROW_NUMBER = re.compile(r"(?i)|id|(?:cand|erc)? ?#|no\.?|row|index|x|unnamed: 0|\.\.\.1")
-_BOOKKEEPING = re.compile(r"(?i)(?:trial|subj(?:ect)?|participant|speaker|item)(?:[ _.]?(?:id|no|number))?")
 _COUNTS = re.compile(r"(?i)freq(?:uency)?|counts?")
 # Text that someone may have meant for a mark, or that a failed formula left.
 _LIKE_A_MARK = re.compile(r"(?i)(.)\1*|.*!|yes|no|true|false|n/?a|nan|null|none|[#*(\d].*|[\W\d]+")
@@ -51,6 +57,8 @@ def read_columns(body: TableBody) -> tuple[list[int], Marks, list[Diagnostic]]:
     warnings = _left_out(body, dict(zip(others, contents, strict=True)))
     warnings += _beyond_header(body, has_computed=Content.COMPUTED in contents or bool(header.weight_rows))
     _refuse_short_rows(body, columns)
+    records = (Content.TEXT, Content.NUMBERING)
+    refuse_pooled_groups(body, [column for column, content in zip(others, contents, strict=True) if content in records])
     if len(places) < len(others):
         marks = np.ascontiguousarray(marks[:, places])
     return columns, marks, warnings
@@ -115,20 +123,30 @@ def _content(body: TableBody, marks: Marks, earlier: list[Content], number: int)
 
 
 def _holds_text(body: TableBody, column: TableColumn) -> bool:
-    if _NOTES.fullmatch(column.title):
+    if NOTES.fullmatch(column.title):
         return not column.is_readable or not _cells(body, column.number)
     return not column.is_readable and not column.has_weight and _is_text(_cells(body, column.number))
 
 
 def _holds_numbering(body: TableBody, column: TableColumn) -> bool:
-    if column.before_inputs and _ROW_NUMBER.fullmatch(column.title):
+    if column.before_inputs and ROW_NUMBER.fullmatch(column.title):
         return True
-    if not _BOOKKEEPING.fullmatch(column.title):
+    if TRIAL.fullmatch(column.title) or GROUP.fullmatch(column.title):
+        return not _has_stars(body, column)
+    if not TRIAL_OR_CONSTRAINT.fullmatch(column.title) or _has_stars(body, column):
         return False
-    if column.before_inputs:
+    if column.before_inputs or looks_like_numbering(column.marks):
         return True
-    # Subject is also a constraint. A number, unlike a mark, is never blank and stands beside all of a trial's rows.
-    return bool(column.marks.all()) and all(len(list(rows)) > 1 for _, rows in groupby(column.marks.tolist()))
+    if not column.is_readable:
+        return _has_fractions(_cells(body, column.number))
+    if body.header.short_names[column.number] or looks_like_marks(column.marks):
+        return False
+    hint = "delete it; or, if it is a constraint, give it a longer name"
+    raise _doubtful_column(body, column.number, "has a title that is also used for an experiment's records", hint)
+
+
+def _has_stars(body: TableBody, column: TableColumn) -> bool:
+    return any(cell.startswith("*") for cell in _cells(body, column.number))
 
 
 def _is_computed(body: TableBody, column: TableColumn) -> bool:
