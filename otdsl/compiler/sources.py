@@ -1,6 +1,7 @@
 """A file with all that it imports and extends."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -10,6 +11,7 @@ from otdsl.diagnostics import OtdslError, Source, Span, error, unknown
 from otdsl.files.reading import read_text
 from otdsl.problems import Problems
 from otdsl.syntax import tree
+from otdsl.syntax.names import normal
 from otdsl.syntax.parser import MAX_NESTING, parse
 from otdsl.syntax.statements import Effect, has_effect
 from otdsl.syntax.words import beside
@@ -40,6 +42,7 @@ class Program(NamedTuple):
     statements: list[tree.Statement]  # the file's own, and those that it takes over, in order
     imported: list[tree.Statement]  # definitions and fixed rankings, which add nothing to CON
     files: list[Path]
+    brought: dict[Path, set[Path]]  # for each file, all that it brings in, directly or not
 
     def of(self, kind: type[S]) -> list[S]:
         return [statement for statement in self.statements if isinstance(statement, kind)]
@@ -55,7 +58,8 @@ def gather(source: Source, problems: Problems, read: FileReader = read_text) -> 
     main = parse(source)
     gathering.visit(library_file("prelude"), [], extending=False)
     gathering.visit(main, [Path(source.name).resolve()], extending=True)
-    return Program(main, gathering.statements, gathering.imported, [Path(source.name), *gathering.files])
+    files = [Path(source.name), *gathering.files]
+    return Program(main, gathering.statements, gathering.imported, files, gathering.brought)
 
 
 def _is_definition(statement: tree.Statement) -> bool:
@@ -69,6 +73,7 @@ class _Gathering:
         self.statements: list[tree.Statement] = []
         self.imported: list[tree.Statement] = []
         self.files: list[Path] = []
+        self.brought: dict[Path, set[Path]] = {}
         self.seen: set[tuple[Path, bool]] = set()
 
     def visit(self, file: tree.File, chain: list[Path], extending: bool) -> None:
@@ -106,6 +111,8 @@ class _Gathering:
             self.files.append(path)
             file = library_file(word.text) if text is None else parse(Source(str(path), text))
             self.visit(file, [*chain, place], extending)
+        for link in chain:
+            self.brought.setdefault(link, set()).update({place}, self.brought.get(place, ()))
 
 
 def last_of(statements: list[S], what: str, problems: Problems) -> S | None:
@@ -117,3 +124,30 @@ def last_of(statements: list[S], what: str, problems: Problems) -> S | None:
             message = f"this would replace the {what} on line {line}"
             problems.refuse("replaced", message, later, "make the two into one")
     return statements[-1] if statements else None
+
+
+Declaration = tree.Alphabet | tree.Feature | tree.Entry
+
+
+def refuse_rivals(program: Program, declarations: Sequence[Declaration], what: str, problems: Problems) -> None:
+    """A file replaces what it brings in. Between two that stand side by side, only their order would decide."""
+    if len(declarations) < 2:
+        return
+    by_file = {Path(each.span.source.name).resolve(): each for each in declarations}
+    replaced = {place for file in by_file for place in program.brought.get(file, ())}
+    last = declarations[-1]
+    for file, other in by_file.items():
+        if file not in replaced and _content(other) != _content(last):
+            message = f"{what} is declared differently in {file.name} and {Path(last.span.source.name).name}"
+            problems.refuse("replaced", message, last.span, "say which holds, by declaring it in your own file")
+
+
+def _content(declaration: Declaration) -> list[str]:
+    """Return what a declaration says, whatever its layout, and whatever the order of a plain list of symbols."""
+    text = re.sub(r"//.*", "", declaration.span.text)
+    if isinstance(declaration, tree.Alphabet) and declaration.kind and declaration.kind.kind == "quoted":
+        text = text.replace(declaration.kind.span.text, str(beside(declaration.kind).resolve()), 1)
+    words = re.findall(r"[^\s{};]+", normal(text))
+    if isinstance(declaration, tree.Entry) or any(word == "=" or word.endswith(":") for word in words):
+        return words
+    return sorted(words)

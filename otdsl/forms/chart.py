@@ -72,6 +72,12 @@ def _check_one_reading(text: str, others: list[str], tones: bool) -> None:
             meant = _FALSE_FRIENDS[text]
             hint = f"write `{text} = {meant}`, or `{text} = {text}` for the IPA's"
             raise SymbolError(f"beside {sign}, {text} could be the IPA's {text} or the Americanist's {meant}", hint)
+    if shown == "å":
+        hint = "write `å = ɔ` or `å = o`, or `ḁ` for a voiceless vowel"
+        raise SymbolError("å could be the Scandinavian letter or a voiceless a", hint)
+    if text == fold("ng") and others and "ŋ" not in others:
+        hint = "write `ng = ŋ` or `ng = ŋɡ`"
+        raise SymbolError("ng could be the velar nasal or a prenasalised stop", hint)
     if MACRON in text and not tones:
         vowels = [other for other in others if chart().get(other[:1], {}).get("syllabic") == "+"]
         toned = [other for other in vowels if not TONES.keys().isdisjoint(other)]

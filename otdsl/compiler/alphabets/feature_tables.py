@@ -17,6 +17,10 @@ from otdsl.syntax.names import normal, real_number
 _SIGNS = re.compile(r"[-+0](?:,[-+0])*")  # several make a contour, as in PHOIBLE
 _TRUTH = {"1": "+", "true": "+", "yes": "+", "-1": "-", "false": "-", "no": "-"}
 _SUMS = ("total", "sum")
+_REMARKS = re.compile(
+    r"(?i)(?:note|comment|remark|example|gloss|source|description|name|spelling|grapheme|count|token)(?:e?s)?"
+    r"|(?:(?:type|token)[-_])?freq(?:uency)?\.?|orthography|id"
+)
 _MAX_VALUES = 20  # of a feature
 _COMMON = set(map(feature_key, "syl son cons cont voi nas lat lab cor dor ant hi lo back round place".split()))  # noqa: SIM905
 
@@ -70,6 +74,7 @@ def read_feature_table(path: Path, span: Span) -> FeatureTable:
             raise error("duplicate", f"two features are called {name}", heading.span)
         columns[name] = _values(cells, negatives)
         faults = dict(_slips(name, cells, columns[name])) | faults
+    faults |= dict(_short_rows(header, body))
     entries = [
         FeatureRow(line[0], {name: values[row] for name, values in columns.items()}, faults.get(row))
         for row, line in enumerate(body)
@@ -77,7 +82,24 @@ def read_feature_table(path: Path, span: Span) -> FeatureTable:
     return FeatureTable(entries, {name for name, values in columns.items() if _is_remark(name, values)})
 
 
+def _short_rows(header: list[FeatureCell], body: list[list[FeatureCell]]) -> Iterator[tuple[int, OtdslError]]:
+    """Where the other symbols have every value written out, a row that ends early has lost a cell."""
+    features = [index for index, heading in enumerate(header) if heading.text and not _REMARKS.fullmatch(heading.text)]
+    last = max(features, default=0)
+    short = [row for row, line in enumerate(body) if line[last].column >= len(line[last].row[1])]
+    others = [line for row, line in enumerate(body) if row not in short]
+    if len(short) != 1 or len(others) < 2 or not all(line[index].text for line in others for index in features):
+        return
+    line = body[short[0]]
+    if any(cell.row is not line[0].row for cell in line):
+        return  # the features run down the side, so this is no row of the file
+    hint = "a cell is missing, so the others may stand in the wrong columns: write 0 where there is no value"
+    yield short[0], error("short-row", f"{line[0].text} has fewer values than the other symbols", line[0].span, hint)
+
+
 def _is_remark(name: str, values: Sequence[str]) -> bool:
+    if _REMARKS.fullmatch(name) and not all(map(_SIGNS.fullmatch, values)):
+        return True
     kinds = {value for value in values if not is_contour(value)}
     return feature_key(name) not in _COMMON and (len(kinds) == len(values) > 3 or len(kinds) > _MAX_VALUES)
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from otdsl.compiler.alphabets.feature_sources import ChartSource, FeatureSource, TableSource
 from otdsl.compiler.alphabets.feature_tables import is_contour, read_feature_table, table_feature
-from otdsl.compiler.sources import Program, last_of
+from otdsl.compiler.sources import Program, last_of, refuse_rivals
 from otdsl.diagnostics import OtdslError, Span, error, unknown
 from otdsl.forms import chart
 from otdsl.forms.alphabet import SYLLABLES, Alphabet, Feature, fold
@@ -31,6 +31,7 @@ def build_alphabet(program: Program, problems: Problems) -> Alphabet | None:
     statement = last_of(program.of(tree.Alphabet), "alphabet", problems)
     if statement is None:
         return None
+    refuse_rivals(program, program.of(tree.Alphabet), "the alphabet", problems)
     kind = statement.kind
     name = kind.text if kind and kind.kind == "plain" else None
     if kind and name and name not in KINDS:
@@ -46,6 +47,7 @@ def build_alphabet(program: Program, problems: Problems) -> Alphabet | None:
     )
     _check_stress(alphabet, program)
     _state_contours(table, statement.span, problems)
+    _refuse_rival_lists(alphabet, program, problems)
     lists: dict[str, list[tree.Feature]] = {}
     for listing in program.of(tree.Feature):
         lists.setdefault(listing.name.text, []).append(listing)
@@ -60,6 +62,14 @@ def build_alphabet(program: Program, problems: Problems) -> Alphabet | None:
     if place and not alphabet.features[place].classes:
         alphabet = alphabet.with_feature(place, with_all_places(alphabet.features[place]))
     return alphabet
+
+
+def _refuse_rival_lists(alphabet: Alphabet, program: Program, problems: Problems) -> None:
+    lists: dict[str, list[tree.Feature]] = {}
+    for listing in program.of(tree.Feature):
+        lists.setdefault(alphabet.feature_name(listing.name.text) or listing.name.text, []).append(listing)
+    for feature, listings in lists.items():
+        refuse_rivals(program, listings, f"the feature {feature}", problems)
 
 
 def _declaration(statement: tree.Alphabet, program: Program) -> str:

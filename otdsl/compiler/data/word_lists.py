@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from math import isclose
 from pathlib import Path
 
 from otdsl.compiler.data.lines import LineReader, frequency
@@ -17,7 +18,8 @@ from otdsl.syntax.names import normal
 from otdsl.syntax.words import beside
 
 _WRAPPED = re.compile(r"/(.*)/|\[(.*)\]")
-_COUNTS = ("count", "counts", "frequency", "freq", "tokens", "token count", "token frequency", "n")
+_COUNTS = re.compile(r"(?:(?:token|word|corpus|raw|total)[ _.-]?)?(?:counts?|freq(?:uency)?\.?)|tokens|occurrences|n")
+_TOTALS = ("total", "totals", "grand total", "sum")
 _TITLES = ("word", "words", "form", "ipa", "input", "output", "ur", "sr", "root", "stem", "lemma", "item", "onset")
 _NUMBER = re.compile(r"[1-9][0-9]{0,3}")
 _PHONETIC = re.compile("[ŋ\u0250-\u02af]")  # no code page that loses letters has these
@@ -151,7 +153,7 @@ class WordListReader:
         if any(output.frequency for output in self.template.outputs):
             return
         for column, name in enumerate(self.header):
-            if _key(name) not in _COUNTS or column in self.columns.values():
+            if not _COUNTS.fullmatch(_key(name)) or column in self.columns.values():
                 continue
             if any(_is_number(cells[column]) and cells[column] != "1" for _, cells in self.rows):
                 message = f"each row would count once, although {self.path.name} has a column {name}"
@@ -172,10 +174,22 @@ class WordListReader:
             hint = "save the original as CSV UTF-8 or .xlsx, and write ʔ for a glottal stop"
             self.items.scope.problems.refuse("question-mark", message, row_span(self.path, *marked[0]), hint)
 
+    def _check_total(self, counts: Sequence[Sequence[float]]) -> None:
+        """The label of a row of totals can be spelled with the grammar's symbols, and would then pass for a word."""
+        number, cells = self.rows[-1]
+        if len(self.rows) < 3 or not any(_key(cell) in _TOTALS for cell in cells):
+            return
+        if any(own[-1] and isclose(own[-1], sum(own[:-1])) for own in counts):
+            hint = "delete the row; or, if it is a word, move it up"
+            raise error(
+                "bad-row", "this row looks like the total of those above", row_span(self.path, number, cells), hint
+            )
+
     def read(self) -> WordList:
         self._check_counted()
         self._check_question_marks()
         problems, counts = self.items.scope.problems, [self._counts(output) for output in self.template.outputs]
+        self._check_total(counts)
         lines: dict[tuple[str, ...], list[Output]] = {}
         data = []
         for row, (number, cells) in enumerate(self.rows):
