@@ -27,7 +27,7 @@ def order_matters(ranking: Ranking, tableaux: Tableaux) -> list[tuple[int, int, 
     results = list(
         filter_by_strata(ranking, tableaux, clone_draws(ranking, tableaux), np.arange(len(tableaux)), exact=False)
     )
-    if all(len(result.contest) == len(runs(result.contest)[0]) for result in results):
+    if all(len(result.source_group) == len(runs(result.source_group)[0]) for result in results):
         return []
     final, numbers = results[-1].survivors, dict[frozenset[int], int]()
     forms = tableaux.overt[final.candidates].tolist()
@@ -36,7 +36,7 @@ def order_matters(ranking: Ranking, tableaux: Tableaux) -> list[tuple[int, int, 
     least = most = np.array([numbers.setdefault(forms, len(numbers)) for forms in heard])
     found = {}
     for stratum, result in zip(ranking.strata[::-1], results[:0:-1], strict=True):
-        starts, sizes = runs(result.contest)
+        starts, sizes = runs(result.source_group)
         varies = (sizes > 1) & (np.minimum.reduceat(least, starts) < np.maximum.reduceat(most, starts))
         parts = _parts(stratum, ranking)
         owners = tableaux.owner[result.survivors.candidates[runs(result.survivors.groups)[0]]]

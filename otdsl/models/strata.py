@@ -33,7 +33,7 @@ class StratumResult(NamedTuple):
 
     survivors: Survivors
     parent: Indices  # the group that it came from
-    contest: Indices  # the same number for those that only the order within the stratum chooses among
+    source_group: Indices  # the same number for those that only the order within the stratum chooses among
     marks: Array  # its marks in the stratum
 
 
@@ -69,7 +69,7 @@ def filter_by_strata(
                 raise error("too-many-clones", message, hint="clone fewer constraints, or predict fewer new words")
         result = _filter(alive, marks, above[stratum][:, stratum], exact)
         alive = result.survivors
-        yield result._replace(parent=parent[result.contest])
+        yield result._replace(parent=parent[result.source_group])
 
 
 def _draw(
@@ -98,12 +98,15 @@ def _filter(alive: Survivors, marks: Array, above: Bools, exact: bool) -> Stratu
         survivors = Survivors(alive.candidates[stays], groups, alive.chances)
         return StratumResult(survivors, each, each, marks[stays][runs(groups)[0]])
     stays[rows] = contending_rows(marks[rows], alive.groups[rows], above)
-    candidates, contest, marks = alive.candidates[stays], alive.groups[stays], marks[stays]
-    first, groups = np.unique(same_rows(marks, contest), return_inverse=True)
-    order, contest, marks = np.argsort(groups, kind="stable"), contest[first], marks[first]
-    shares = order_shares(marks, contest, above) if exact else 1 / np.bincount(contest)[contest]
+    candidates, source_group, marks = alive.candidates[stays], alive.groups[stays], marks[stays]
+    first, groups = np.unique(same_rows(marks, source_group), return_inverse=True)
+    order, source_group, marks = np.argsort(groups, kind="stable"), source_group[first], marks[first]
+    shares = order_shares(marks, source_group, above) if exact else 1 / np.bincount(source_group)[source_group]
     return StratumResult(
-        Survivors(candidates[order], groups[order], alive.chances[contest] * shares), contest, contest, marks
+        Survivors(candidates[order], groups[order], alive.chances[source_group] * shares),
+        source_group,
+        source_group,
+        marks,
     )
 
 

@@ -40,7 +40,7 @@ class CloningDemotion:
         self.alike = first_equal_row(pairs.signs)
         self.telling = (pairs.signs == L).any(1)
         self.cells = np.count_nonzero(pairs.signs[pairs.datum >= 0], axis=0)
-        self.evidence = pairs.signs[np.unique(self.alike[self.telling & (pairs.datum >= 0)])]
+        self.data_signs = pairs.signs[np.unique(self.alike[self.telling & (pairs.datum >= 0)])]
         self.left = np.arange(len(units))
         self.strata: list[list[tuple[int, int]]] = []  # each constraint with the number of its clone, from 0
         self.needs: dict[int, Indices] = {}  # for a cloned constraint, the clone that each unit needs, or -1
@@ -65,7 +65,7 @@ class CloningDemotion:
         return self._ranking()
 
     def more_specific(self, one: int, other: int) -> bool:
-        rows = self.evidence[self.evidence[:, one] != 0]
+        rows = self.data_signs[self.data_signs[:, one] != 0]
         return one != other and bool((rows[:, one] == rows[:, other]).all())
 
     def _clone(self, named: Sequence[int]) -> None:

@@ -94,32 +94,32 @@ class Cloning(RankingLearner):
     uses_classes = True
 
     def run(self, observations: Observations, control: Control) -> CloningRun:
-        tableaux, evidence, remarks = self.tableaux, self.evidence(observations), list[str]()
-        parses = self._parses(evidence, control)
-        pairs, heard = evidence.pairs(parses), evidence.words.overt_counts(tableaux) > 0
+        tableaux, data, remarks = self.tableaux, self.ranking_data(observations), list[str]()
+        parses = self._parses(data, control)
+        pairs, heard = data.pairs(parses), data.words.overt_counts(tableaux) > 0
         pairs = pairs.without_observed_ties(heard)
         reasons = dict.fromkeys(self._unsatisfiable(pairs, pairs.datum), "unrankable")
         reasons |= dict.fromkeys(pairs.datum[~(pairs.signs == W).any(1)].tolist(), "bounded")
         pairs = pairs.select(~np.isin(pairs.datum, list(reasons)))
-        units, roots = self._units(evidence, pairs)
+        units, roots = self._units(data, pairs)
         rows = np.concatenate((units[pairs.datum], np.full(len(tableaux.always), len(roots))))
-        demotion = CloningDemotion(tableaux, pairs.join(evidence.fixed), rows, roots)
+        demotion = CloningDemotion(tableaux, pairs.join(data.fixed), rows, roots)
         bias = MarkednessFirst(self.faithful, tableaux.names, remarks)
         ranking = demotion.run(bias, self.settings.get(CLONE) or (), control.tick)
 
         # The lists name roots and not words, so the grammar is tried on every word.
         wins = ranking_winners(ranking, tableaux)
-        given = np.logical_or.reduceat(wins[evidence.words.matches], evidence.words.offsets[:-1])
-        strays = self._strays(evidence, wins, heard)
+        given = np.logical_or.reduceat(wins[data.words.matches], data.words.offsets[:-1])
+        strays = self._strays(data, wins, heard)
         for word in np.flatnonzero(~given | strays).tolist():
             reasons.setdefault(word, "always" if units[word] in demotion.blocked else "root")
         failures = tuple((int(parses[word]), reasons[word]) for word in sorted(reasons))
         return CloningRun(
             model=ranking,
-            correct=not failures and not np.isin(tableaux.owner[wins & ~heard], evidence.words.tableau).any(),
+            correct=not failures and not np.isin(tableaux.owner[wins & ~heard], data.words.tableau).any(),
             unexplained=tuple(dict.fromkeys(int(tableaux.owner[parse]) for parse, _ in failures)),
-            notes=(CHOSEN_PARSES,) if evidence.hidden else (),
-            parses=tuple(parses[evidence.choices > 1].tolist()),
+            notes=(CHOSEN_PARSES,) if data.hidden else (),
+            parses=tuple(parses[data.choices > 1].tolist()),
             remarks=tuple(remarks),
             stalls=tuple(demotion.stalls),
             failures=failures,
@@ -134,17 +134,17 @@ class Cloning(RankingLearner):
                 raise
             return None
 
-    def _parses(self, evidence: RankingData, control: Control) -> Indices:
-        if not evidence.hidden:
-            return evidence.parses
-        if found := evidence.parse_ercs.search(evidence.every, control.tick):
+    def _parses(self, data: RankingData, control: Control) -> Indices:
+        if not data.hidden:
+            return data.parses
+        if found := data.parse_ercs.search(data.every, control.tick):
             return found[1]
-        first = evidence.offsets[:-1][evidence.choices > 1]
-        one, other = (self.tableaux.labels.form(int(c)) for c in evidence.parses[first[0] : first[0] + 2])
+        first = data.offsets[:-1][data.choices > 1]
+        one, other = (self.tableaux.labels.form(int(c)) for c in data.parses[first[0] : first[0] + 2])
         raise error(
             "hidden-structure",
             f"cloning cannot tell which list a word belongs in while its structure is hidden: "
-            f"{self.tableaux.inputs[self.tableaux.owner[evidence.parses[first[0]]]]} may be {one} or {other}",
+            f"{self.tableaux.inputs[self.tableaux.owner[data.parses[first[0]]]]} may be {one} or {other}",
             hint="write the structure into the data; --learner idl shows which words no one ranking gives",
         )
 
@@ -152,11 +152,11 @@ class Cloning(RankingLearner):
         order, above = np.argsort(groups, kind="stable"), dominance(self.tableaux.always, pairs.signs.shape[1])
         return list(unsatisfiable(pairs.signs[order], groups[order], above).tolist())
 
-    def _units(self, evidence: RankingData, pairs: Pairs) -> tuple[Indices, list[Roots]]:
+    def _units(self, data: RankingData, pairs: Pairs) -> tuple[Indices, list[Roots]]:
         """Number the words so that those with the same roots go together, unless no one ranking gives them all."""
         numbers: dict[Roots, int] = {}
         items = self.tableaux.items
-        units = np.array([numbers.setdefault(items[t], len(numbers)) for t in evidence.words.tableau.tolist()])
+        units = np.array([numbers.setdefault(items[t], len(numbers)) for t in data.words.tableau.tolist()])
         roots = list(numbers)
         apart = np.flatnonzero(np.isin(units, self._unsatisfiable(pairs, units[pairs.datum])))
         roots += [roots[unit] for unit in units[apart]]
@@ -166,11 +166,11 @@ class Cloning(RankingLearner):
         renumbered[units[used]] = np.arange(len(used))
         return renumbered[units], [roots[unit] for unit in units[used]]
 
-    def _strays(self, evidence: RankingData, wins: Bools, heard: Bools) -> Bools:
+    def _strays(self, data: RankingData, wins: Bools, heard: Bools) -> Bools:
         """True for the words that were heard one way and can come out another. Tableaux may repeat an input."""
-        tableaux, words = self.tableaux, evidence.words
+        tableaux, words = self.tableaux, data.words
         suspects = np.flatnonzero(np.isin(words.tableau, tableaux.owner[wins & ~heard])).tolist()
         inputs = [(tableaux.inputs[t], tableaux.items[t]) for t in words.tableau[suspects]]
         forms = [tableaux.labels.overt(int(words.parses(word)[0])) for word in suspects]
         ways = Counter(label for label, _ in set(zip(inputs, forms, strict=True)))
-        return np.isin(evidence.every, [word for word, label in zip(suspects, inputs, strict=True) if ways[label] == 1])
+        return np.isin(data.every, [word for word, label in zip(suspects, inputs, strict=True) if ways[label] == 1])

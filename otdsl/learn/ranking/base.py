@@ -54,7 +54,7 @@ class RankingLearner(Learner):
             self._contenders = contenders(self.tableaux)
         return self._contenders
 
-    def evidence(self, observations: Observations) -> RankingData:
+    def ranking_data(self, observations: Observations) -> RankingData:
         return RankingData(self.tableaux, observations, self.contenders)
 
     @property
@@ -69,21 +69,21 @@ class BatchDemotion(RankingLearner):
         return demote(signs)
 
     def run(self, observations: Observations, control: Control) -> RankingRun:
-        evidence = self.evidence(observations)
-        if conflict := variation(evidence):
+        data = self.ranking_data(observations)
+        if conflict := variation(data):
             return RankingRun(model=None, correct=False, conflict=conflict)
-        if not evidence.hidden:
-            return self.from_parses(evidence, evidence.parses)
-        if found := evidence.parse_ercs.search(evidence.every, control.tick):
-            return self.from_search(evidence, *found)
-        return RankingRun(model=None, correct=False, conflict=find_conflict(evidence, control.tick))
+        if not data.hidden:
+            return self.from_parses(data, data.parses)
+        if found := data.parse_ercs.search(data.every, control.tick):
+            return self.from_search(data, *found)
+        return RankingRun(model=None, correct=False, conflict=find_conflict(data, control.tick))
 
-    def from_search(self, evidence: RankingData, strata: Strata, parses: Indices) -> RankingRun:
-        chosen = tuple(parses[evidence.choices > 1].tolist())
-        return replace(self.from_parses(evidence, parses), parses=chosen, notes=(CHOSEN_PARSES,))
+    def from_search(self, data: RankingData, strata: Strata, parses: Indices) -> RankingRun:
+        chosen = tuple(parses[data.choices > 1].tolist())
+        return replace(self.from_parses(data, parses), parses=chosen, notes=(CHOSEN_PARSES,))
 
-    def from_parses(self, evidence: RankingData, parses: Indices) -> RankingRun:
-        pairs, remarks = evidence.pairs(parses).distinct().join(evidence.fixed), list[str]()
+    def from_parses(self, data: RankingData, parses: Indices) -> RankingRun:
+        pairs, remarks = data.pairs(parses).distinct().join(data.fixed), list[str]()
         strata, left = self.rank(pairs.signs, remarks)
         if len(left):
             return RankingRun(model=None, correct=False, conflict=conflict_among(pairs.select(left), self.tableaux))

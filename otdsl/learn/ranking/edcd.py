@@ -82,14 +82,14 @@ class Edcd(RankingLearner):
         self.memory: Memory = {}
 
     def run(self, observations: Observations, control: Control) -> EdcdRun:
-        evidence, history = self.evidence(observations), list[LearnerError]()
-        learner = ErrorDrivenLearner(evidence, self.settings[START], self.settings[PARSING], control.seed, self.memory)
+        data, history = self.ranking_data(observations), list[LearnerError]()
+        learner = ErrorDrivenLearner(data, self.settings[START], self.settings[PARSING], control.seed, self.memory)
         start, most = tuple(learner.levels), self.settings.get(ERRORS) or max(500, 2 * len(learner.levels) ** 2)
         while error := learner.next_error(control, len(history) / most):
             if len(history) == most:
-                conflict = variation(evidence)
-                if not conflict and not evidence.parse_ercs.search(evidence.every, control.tick):
-                    conflict = find_conflict(evidence, control.tick)
+                conflict = variation(data)
+                if not conflict and not data.parse_ercs.search(data.every, control.tick):
+                    conflict = find_conflict(data, control.tick)
                 notes = () if conflict else (STUCK,)
                 return EdcdRun(
                     model=None, correct=False, notes=notes, conflict=conflict, start=start, history=tuple(history)

@@ -70,12 +70,10 @@ class ErrorDrivenLearner:
     Each evaluation puts every stratum in a random order, since pooling its marks can fail to converge.
     """
 
-    def __init__(
-        self, evidence: RankingData, start: tuple[float, ...], parsing: int, seed: int, memory: Memory
-    ) -> None:
-        self.evidence, self.parsing, self.random, self.memory = evidence, parsing, Random(seed), memory
+    def __init__(self, data: RankingData, start: tuple[float, ...], parsing: int, seed: int, memory: Memory) -> None:
+        self.data, self.parsing, self.random, self.memory = data, parsing, Random(seed), memory
         self.shuffler = np.random.default_rng(seed)
-        self.tableaux, self.words = evidence.tableaux, evidence.words
+        self.tableaux, self.words = data.tableaux, data.words
         self.levels: list[int] = np.unique(np.negative(start), return_inverse=True)[1].tolist()
         self._keep_fixed()
         self.heard, self.cumulative = 0, self.words.counts.cumsum().tolist()
@@ -104,7 +102,7 @@ class ErrorDrivenLearner:
     def _new_word(self, parses: Indices) -> _Word:
         marks, overt = self.tableaux.marks, self.tableaux.overt
         rows = self.tableaux.rows(self.tableaux.owner[parses[0]])
-        rivals = rows.start + np.flatnonzero(self.evidence.able()[rows])
+        rivals = rows.start + np.flatnonzero(self.data.able()[rows])
         # A parse that can never win may still be the best guess.
         guesses = parses[~bounded_rows(marks[parses], np.zeros_like(parses))] if len(parses) > 64 else parses
         alike = rivals[overt[rivals] == overt[parses[0]]]
@@ -130,7 +128,7 @@ class ErrorDrivenLearner:
 
     def next_error(self, control: Control, done: float) -> LearnerError | None:
         """Listen until the next error, or until there can be none. Words that are sure to be right are only counted."""
-        doubtful, cumulative, quiet = self.evidence.every, self.cumulative, 0
+        doubtful, cumulative, quiet = self.data.every, self.cumulative, 0
         while len(doubtful):
             share = max(1e-15, cumulative[-1] / self.cumulative[-1])
             self.heard += 1
@@ -149,7 +147,7 @@ class ErrorDrivenLearner:
         return None
 
     def unsecured(self) -> Indices:
-        return np.flatnonzero(~self.evidence.parse_ercs.met(np.array(self.levels)))
+        return np.flatnonzero(~self.data.parse_ercs.met(np.array(self.levels)))
 
     def fallible(self, words: Indices) -> Indices:
         """Leave out the words that are always right, though by different parses under different orders."""

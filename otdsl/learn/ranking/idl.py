@@ -12,5 +12,5 @@ class Idl(BatchDemotion):
 
     summary = "Inconsistency Detection Learner"
 
-    def from_search(self, evidence: RankingData, strata: Strata, parses: Indices) -> RankingRun:
-        return RankingRun(model=Ranking(strata), correct=True, parses=tuple(parses[evidence.choices > 1].tolist()))
+    def from_search(self, data: RankingData, strata: Strata, parses: Indices) -> RankingRun:
+        return RankingRun(model=Ranking(strata), correct=True, parses=tuple(parses[data.choices > 1].tolist()))

@@ -80,9 +80,9 @@ def conflict_among(pairs: Pairs, tableaux: Tableaux) -> Conflict:
     return Conflict("words" if np.ptp(core.datum) else "collective", core)
 
 
-def variation(evidence: RankingData) -> Conflict | None:
+def variation(data: RankingData) -> Conflict | None:
     """Return the conflict between two forms of one input, if any input has two."""
-    tableaux, forms = evidence.tableaux, evidence.varying()
+    tableaux, forms = data.tableaux, data.varying()
     if not len(forms):
         return None
     two = forms[:2]
@@ -91,16 +91,16 @@ def variation(evidence: RankingData) -> Conflict | None:
     return Conflict("variation", core, varying=len(np.unique(tableaux.owner[forms])))
 
 
-def find_conflict(evidence: RankingData, tick: Callable[[float], None]) -> Conflict:
+def find_conflict(data: RankingData, tick: Callable[[float], None]) -> Conflict:
     """Explain data that no ranking fits, however they are parsed."""
-    pairs = evidence.pairs(evidence.parses[evidence.offsets[:-1]])
-    certain = pairs.select(evidence.choices[pairs.datum] == 1).join(evidence.fixed)
+    pairs = data.pairs(data.parses[data.offsets[:-1]])
+    certain = pairs.select(data.choices[pairs.datum] == 1).join(data.fixed)
     if not consistent(certain.signs):
-        return conflict_among(certain, evidence.tableaux)
+        return conflict_among(certain, data.tableaux)
 
     def satisfiable(words: Indices) -> bool:
-        return evidence.parse_ercs.search(words, tick) is not None
+        return data.parse_ercs.search(words, tick) is not None
 
-    words = minimal_set(np.argsort(evidence.choices, kind="stable"), satisfiable)
-    parses = (evidence.parses[evidence.offsets[word] : evidence.offsets[word + 1]] for word in words)
+    words = minimal_set(np.argsort(data.choices, kind="stable"), satisfiable)
+    parses = (data.parses[data.offsets[word] : data.offsets[word + 1]] for word in words)
     return Conflict("hidden", pairs.select(words[:0]), tuple(tuple(each.tolist()) for each in parses))

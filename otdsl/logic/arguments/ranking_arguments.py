@@ -68,16 +68,16 @@ class Arguments:
 
     def __init__(self, tableaux: Tableaux, observations: Observations) -> None:
         self.tableaux, self.size = tableaux, len(tableaux.constraints)
-        self._evidence = evidence = RankingData(tableaux, observations, cache(lambda: contenders(tableaux)))
-        self.words = evidence.words
+        self._data = data = RankingData(tableaux, observations, cache(lambda: contenders(tableaux)))
+        self.words = data.words
         varies = np.isin(self.words.tableau, self._varying())
         self._steady, self.varying = np.flatnonzero(~varies), np.flatnonzero(varies).tolist()
-        self._hidden = np.flatnonzero(~varies & (evidence.choices > 1)).tolist()
-        pairs = pairs_of(tableaux, self.words, np.repeat(evidence.every, evidence.choices), evidence.parses)
+        self._hidden = np.flatnonzero(~varies & (data.choices > 1)).tolist()
+        pairs = pairs_of(tableaux, self.words, np.repeat(data.every, data.choices), data.parses)
         self._pairs = pairs.without_observed_ties(self.words.overt_counts(tableaux) > 0)
-        self._certain = self._pairs.select((~varies & (evidence.choices == 1))[self._pairs.datum]).distinct()
+        self._certain = self._pairs.select((~varies & (data.choices == 1))[self._pairs.datum]).distinct()
         self._base = _demand(self._certain)
-        self._given = essential(self._base.ercs + ercs_of(evidence.fixed.signs))
+        self._given = essential(self._base.ercs + ercs_of(data.fixed.signs))
         self._demands = {w: [_demand(self._of(w, p)) for p in self._parses(w)] for w in self._hidden + self.varying}
         self._options: Options = [
             [
@@ -94,7 +94,7 @@ class Arguments:
         ]
 
     def _parses(self, word: int) -> list[int]:
-        return list(self._evidence.parses[slice(*self._evidence.offsets[word : word + 2])].tolist())
+        return list(self._data.parses[slice(*self._data.offsets[word : word + 2])].tolist())
 
     def _varying(self) -> list[int]:
         """The tableaux in which no one row of marks gives all the observed forms."""
@@ -116,7 +116,7 @@ class Arguments:
     @cached_property
     def conflict(self) -> Conflict | None:
         """Why no ranking gives the inputs that do not vary, or none gives them together with one variant."""
-        words, pairs = self._steady, self._certain.join(self._evidence.fixed)
+        words, pairs = self._steady, self._certain.join(self._data.fixed)
         if self.readings:
             if (word := next((word for word, variants in self.variants.items() if not variants), None)) is None:
                 return None
@@ -125,9 +125,7 @@ class Arguments:
                 pairs = pairs.join(self._of(word, parses[0]))
         if not consistent(pairs.signs):
             return conflict_among(pairs, self.tableaux)
-        return find_conflict(
-            RankingData(self.tableaux, self.words.select(words), self._evidence.able), lambda done: None
-        )
+        return find_conflict(RankingData(self.tableaux, self.words.select(words), self._data.able), lambda done: None)
 
     @cached_property
     def necessary(self) -> list[Erc]:
@@ -154,7 +152,7 @@ class Arguments:
                 parse = parses[reading or 0]
                 pairs = pairs.join(self._of(word, parse).distinct()).join(self._among_parses(word, parse))
         core = essential(self._given + ercs_of(pairs.signs[len(self._certain.signs) :]))
-        pairs = pairs.join(self._evidence.fixed).distinct()
+        pairs = pairs.join(self._data.fixed).distinct()
         place = {erc: row for row, erc in enumerate(ercs_of(pairs.signs))}
         rows = list(place)
 
@@ -214,5 +212,5 @@ class Arguments:
     @cached_property
     def violated(self) -> Indices:
         """The constraints that some observed form violates, however it is parsed."""
-        marks = self.tableaux.marks[self._evidence.parses] != 0
-        return np.flatnonzero(np.logical_and.reduceat(marks, self._evidence.offsets[:-1]).any(0))
+        marks = self.tableaux.marks[self._data.parses] != 0
+        return np.flatnonzero(np.logical_and.reduceat(marks, self._data.offsets[:-1]).any(0))

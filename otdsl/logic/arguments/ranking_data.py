@@ -58,12 +58,12 @@ class RankingData:
 class ParseErcs:
     """What each parse asks of a ranking: to beat the wrong forms that could win. Equal rows are stored once."""
 
-    def __init__(self, evidence: RankingData) -> None:
-        self.evidence = evidence
-        word = np.repeat(evidence.every, evidence.choices)
-        pairs = pairs_of(evidence.tableaux, evidence.words, word, evidence.parses, evidence.able())
-        total = len(evidence.tableaux.marks)
-        keys = pair_keys(word, evidence.parses, total)
+    def __init__(self, data: RankingData) -> None:
+        self.data = data
+        word = np.repeat(data.every, data.choices)
+        pairs = pairs_of(data.tableaux, data.words, word, data.parses, data.able())
+        total = len(data.tableaux.marks)
+        keys = pair_keys(word, data.parses, total)
         order = np.argsort(keys)
         needed = (pairs.signs == L).any(1) | (pairs.signs == E).all(1)
         self.parse = order[np.searchsorted(keys[order], pair_keys(pairs.datum, pairs.winner, total)[needed])]
@@ -78,13 +78,13 @@ class ParseErcs:
 
     def met(self, levels: Indices) -> Bools:
         """True for the words with a parse that beats those forms under all orders of these strata."""
-        met = np.ones(len(self.evidence.parses), bool)
+        met = np.ones(len(self.data.parses), bool)
         met[self.parse[~secured(self.signs, levels)[self.row]]] = False
-        return np.logical_or.reduceat(met, self.evidence.offsets[:-1])
+        return np.logical_or.reduceat(met, self.data.offsets[:-1])
 
     def search(self, words: Indices, tick: Callable[[float], None]) -> tuple[Strata, Indices] | None:
         """Return strata that give these words, and each word's parse; or None if none do."""
-        offsets, choices = self.evidence.offsets, self.evidence.choices
+        offsets, choices = self.data.offsets, self.data.choices
 
         def attempt(choice: tuple[Signs, Indices]) -> Attempt[tuple[Signs, Indices], Strata] | None:
             tick(0)
@@ -101,6 +101,6 @@ class ParseErcs:
 
         certain = offsets[words[choices[words] == 1]]
         strata = search_parses(
-            words[np.argsort(choices[words], kind="stable")], (self.evidence.fixed.signs, certain), attempt
+            words[np.argsort(choices[words], kind="stable")], (self.data.fixed.signs, certain), attempt
         )
-        return None if strata is None else (strata, self.evidence.best_parses(strata)[words])
+        return None if strata is None else (strata, self.data.best_parses(strata)[words])

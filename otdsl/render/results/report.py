@@ -94,7 +94,7 @@ def _sentence(constraint: Constraint) -> str:
 
 
 def _grammars(fits: Sequence[Fit]) -> str:
-    """Return a row for each fit's best grammar, where there are too many for the account to give them."""
+    """Return a row for each fit's best grammar, where there are too many for the summary to give them."""
     if len(fits) <= MAX_DESCRIBED:
         return ""
     rows = [[fit_label(fit), _written(fit.runs[best_run(fit.runs)].model, fit.tableaux)] for fit in fits[:MAX_ROWS]]
@@ -152,12 +152,12 @@ def page(
         lstrip_blocks=True,
     )
     environment.filters |= {"name": html.name, "sentence": _sentence}
-    told, learner, detailed = (
+    summary, learner, detailed = (
         describe_job(name, fits, settings, reason),
         find_learner(fits[0].learner),
         fits[:MAX_DESCRIBED],
     )
-    assert isinstance(told, Group)
+    assert isinstance(summary, Group)
     return environment.get_template("report.html").render(
         name=name,
         learner=learner,
@@ -166,7 +166,7 @@ def page(
         always=[[fits[0].tableaux.constraints[c].name for c in pair] for pair in fits[0].tableaux.always],
         warnings=warnings[:MAX_WARNINGS],
         more_warnings=len(warnings[MAX_WARNINGS:]),
-        account=to_html(Group(*told.renderables[1:])),  # the page's title says what the first line does
+        summary=to_html(Group(*summary.renderables[1:])),  # the page's title says what the first line does
         grammars=_grammars(fits),
         pictures=[*_pictures(fits), *_diagrams(fits, diagrams)],
         details=[_detail(fit, MAX_TABLEAUX // len(detailed)) for fit in detailed],
