@@ -53,7 +53,7 @@ def main() -> None:
     text, right = measure({name: JOBS[name] for pattern in asked.jobs or "*" for name in matching(JOBS, pattern)})
     print(text := f"{report.machine()}\n{text}", end="")
     if not right:
-        sys.exit("some answers were wrong" + ", so the page was not written" * asked.write)
+        sys.exit("some answers were wrong, so the page was not written" if asked.write else "some answers were wrong")
     if asked.write:
         report.write_page(text)
 

@@ -31,8 +31,11 @@ def stress_candidates(syllables: int) -> int:
     """Count the footings by a recurrence on the number of feet; any one foot is the main foot."""
     ways = [[1] + [0] * syllables, *([0] * (syllables + 1) for _ in range(syllables))]
     for n, feet in product(range(1, syllables + 1), range(syllables + 1)):
-        with_foot = ways[n - 1][feet - 1] + 2 * (n > 1) * ways[n - 2][feet - 1] if feet else 0
-        ways[n][feet] = ways[n - 1][feet] + with_foot
+        ways[n][feet] = ways[n - 1][feet]  # the last syllable is unfooted
+        if feet:
+            ways[n][feet] += ways[n - 1][feet - 1]  # or a foot by itself
+        if feet and n > 1:
+            ways[n][feet] += 2 * ways[n - 2][feet - 1]  # or ends an iamb or a trochee
     return sum(feet * number for feet, number in enumerate(ways[syllables]))
 
 

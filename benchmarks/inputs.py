@@ -85,7 +85,9 @@ def table(inputs: int, candidates: int, width: int, varied: bool = False) -> Ana
     constraints, items = tuple(Constraint(f"C{c}") for c in range(width)), [(name,) for name in names]
     labels = TypedLabels(forms, forms)
     tableaux = Tableaux(constraints, names, offsets, marks.reshape(total, width), np.arange(total), labels, items)
-    heard = np.union1d(offsets[:-1], offsets[:-1][width - 1 :: 3 * width] + int(varied))
+    heard = offsets[:-1]
+    if varied:
+        heard = np.union1d(heard, heard[width - 1 :: 3 * width] + 1)
     return Analysis("an invented table", (), tableaux, observe(tableaux, heard, np.ones(len(heard))))
 
 

@@ -33,7 +33,9 @@ def _memory(megabytes: float | None) -> str:
 
 
 def _verdict(target: str, met: bool) -> dict[str, str]:
-    return {"Target": target, "Met": "" if not target else "yes" if met else "**no**"}
+    if not target:
+        return {"Target": "", "Met": ""}
+    return {"Target": target, "Met": "yes" if met else "**no**"}
 
 
 class Race(NamedTuple):

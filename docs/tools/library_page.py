@@ -91,7 +91,9 @@ def _entry(statement: tree.Constraint) -> str:
     constraint, given, marks = trials(statement)[0]
     names = "<br>".join(_code(word.text) for word in (statement.name, statement.alias) if word)
     pair = (pick(marks, key=marks.__getitem__) for pick in (min, max))
-    example = [_code(constraint.name)] * statement.schema + [_code(given), *(f"`{f}` {marks[f]}" for f in pair)]
+    example = [_code(given), *(f"`{f}` {marks[f]}" for f in pair)]
+    if statement.schema:
+        example.insert(0, _code(constraint.name))
     meaning = f"{_prose(doc_comment(statement.span))}<br>{_code(statement.body.span.text)}"
     return f"| {names} | {constraint.kind[0].upper()} | {meaning} | {'<br>'.join(example)} |"
 

@@ -116,7 +116,9 @@ def _grammar(program: Program, scope: Scope, gen: tree.Gen | None, typed: bool) 
     names = Names([constraint.heading for constraint in constraints], scope)
     by_hand = [n for n, constraint in enumerate(constraints) if constraint.body is None and not problems.failed]
     reader = _read_lines(program, LineReader(scope, typed), names, by_hand)
-    always, model, model_span = fixed_rankings(program, names), None, None
+    always = fixed_rankings(program, names)
+    model = None
+    model_span = None
     with problems.noting():
         model, model_span = stated_model(program, names, always, reader) or (None, None)
     learning = last_of(program.of(tree.Learn), "learn block", problems)

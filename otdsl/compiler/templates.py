@@ -10,7 +10,9 @@ from otdsl.syntax import tree
 
 
 def syllable_slots(template: tree.Template, describer: Describer) -> tuple[Slot, ...]:
-    alphabet, selections, nuclei = describer.alphabet, [], []
+    alphabet = describer.alphabet
+    selections = []
+    nuclei = []
     for index, (slot, _) in enumerate(template.slots):
         any_segment = slot.span.text.strip("() ") == "nucleus"
         described = slot._replace(words=(tree.Word("segment", slot.span),)) if any_segment else slot

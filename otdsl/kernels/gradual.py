@@ -81,7 +81,10 @@ def _shares(said: Marks, parse: Marks, noisy: Floats, update: int) -> tuple[floa
     """Return how much of a step a promotion and a demotion take, and the value below which nothing is demoted."""
     if update == SYMMETRIC:
         return 1.0, 1.0, -math.inf
-    ws, ls, top_w, top_l = 0, 0, -math.inf, 0
+    ws = 0
+    ls = 0
+    top_w = -math.inf
+    top_l = 0
     for c in range(len(said)):
         if said[c] > parse[c]:
             ws += 1

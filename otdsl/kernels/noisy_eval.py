@@ -109,7 +109,9 @@ def _any_live(scratch: Scratch, left: int) -> int:
 @inlined
 def survivors(packed: PackedTableaux, t: int, order: Array, alive: Array) -> int:
     """Leave in `alive` the members that win under an order, and count them."""
-    size, masks, first = packed.outright[t], packed.masks, packed.first[t]
+    size = packed.outright[t]
+    masks = packed.masks
+    first = packed.first[t]
     if size <= 64:
         word = _ALL >> np.uint64(64 - size)
         for i in range(len(order)):

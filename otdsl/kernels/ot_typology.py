@@ -100,7 +100,9 @@ def expand_states(
 ) -> None:
     """Find the successors of up to `steps` pending states, while there is room for them."""
     size, width = marks.shape
-    alive, starts, part = np.empty(size + 1, np.int64), np.empty(size + 1, np.int64), np.empty(width, np.int64)
+    alive = np.empty(size + 1, np.int64)
+    starts = np.empty(size + 1, np.int64)
+    part = np.empty(width, np.int64)
     least, most = np.empty((size // 2, width), np.int32), np.empty((size // 2, width), np.int32)
     active = np.empty(width, np.bool_)
     while steps and counts[PENDING] and counts[STATES] + width < len(states) and counts[EDGES] + width < len(edges):

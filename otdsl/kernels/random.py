@@ -49,7 +49,9 @@ def _series(coefficients: tuple[np.float32, ...], x: Any) -> Any:
 @called(allocates=False)
 def fill_normals(state: Array, bits: Array, normals: Array) -> None:
     """`normals` are an even number of singles, and `bits` is room for as many 32-bit integers."""
-    half, start, one = len(normals) // 2, state[0], np.float32(1)
+    half = len(normals) // 2
+    start = state[0]
+    one = np.float32(1)
     for i in range(half):
         word = _mixed(start + np.uint64(i + 1) * _STRIDE)
         bits[i] = np.int32(word >> np.uint64(33))

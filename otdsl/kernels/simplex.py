@@ -86,7 +86,9 @@ def possible_winners(given: Array, marks: Array, owner: Indices, alive: Indices,
     for k in range(count):
         for c in range(size):
             rows[k, c] = given[k, c]
-    inverse, tight, weights = rows[:size].copy(), np.arange(size), np.empty(size, np.int64)
+    inverse = rows[:size].copy()
+    tight = np.arange(size)
+    weights = np.empty(size, np.int64)
     scale = _solve(rows, count, inverse, tight, 1, weights)
     wins, trial = np.zeros(len(alive), np.bool_), weights.copy()
     _credit(marks, owner, alive, 0, weights, wins)

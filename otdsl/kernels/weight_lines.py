@@ -11,7 +11,9 @@ def walk_lines(starts: Floats, slopes: Floats, offsets: Indices, codes: Array, p
     """Note each change of the sum of codes, and its place: line n runs from n to n + 1. Return how many there are."""
     count, last = 0, np.int64(0)
     for line in range(len(starts)):
-        start, slope, opening = starts[line], slopes[line], count
+        start = starts[line]
+        slope = slopes[line]
+        opening = count
         places[opening], changes[opening] = line, -last
         count, last = count + 1, np.int64(0)
         for tableau in range(len(offsets) - 1):

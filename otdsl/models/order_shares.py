@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from otdsl.arrays import Array, Bools, Floats, Indices, first_alike, offsets_of, ranges, runs
+from otdsl.arrays import Array, Bools, Floats, Indices, first_alike, offsets_of, only_where, ranges, runs
 from otdsl.diagnostics import error
 from otdsl.logic.orders import components, count_orders, without
 
@@ -44,9 +44,11 @@ def _by_bit_sets(marks: Array, sizes: Indices) -> Floats | None:
     while left.any():
         least = np.minimum.reduceat(np.where(left, marks, marks.max()), starts)
         level = left & (marks == np.repeat(least, sizes, axis=0))
-        levels.append(np.add.reduceat(level * bits, starts))
+        levels.append(np.add.reduceat(only_where(level, bits), starts))
         left &= ~level
-    group, alive, chance = each, np.add.reduceat(bits[:, 0], starts), np.ones(len(sizes))
+    group = each
+    alive = np.add.reduceat(bits[:, 0], starts)
+    chance = np.ones(len(sizes))
     # A batch can be split and tried again, but one group cannot.
     room = 40 * MAX_STATES if len(sizes) == 1 else 10 * MAX_STATES
     for size in range(int(sizes.max()), 1, -1):

@@ -66,7 +66,9 @@ def pack_tableaux(tableaux: Tableaux, rule: DecisionRule) -> Packed:
 
 
 def pack(marks: Marks, offsets: Indices, members: Indices, rule: DecisionRule) -> PackedTableaux:
-    count, width, pruning = len(offsets) - 1, marks.shape[1], pruning_of(rule)
+    count = len(offsets) - 1
+    width = marks.shape[1]
+    pruning = pruning_of(rule)
     owner = owners_of(offsets)
     if pruning is Pruning.LOSERS:
         can_win = contending_rows(marks[members], owner, np.zeros((width, width), bool))

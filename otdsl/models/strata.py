@@ -98,9 +98,13 @@ def _filter(alive: Survivors, marks: Array, above: Bools, exact: bool) -> Stratu
         survivors = Survivors(alive.candidates[stays], groups, alive.chances)
         return StratumResult(survivors, each, each, marks[stays][runs(groups)[0]])
     stays[rows] = contending_rows(marks[rows], alive.groups[rows], above)
-    candidates, source_group, marks = alive.candidates[stays], alive.groups[stays], marks[stays]
+    candidates = alive.candidates[stays]
+    source_group = alive.groups[stays]
+    marks = marks[stays]
     first, groups = np.unique(same_rows(marks, source_group), return_inverse=True)
-    order, source_group, marks = np.argsort(groups, kind="stable"), source_group[first], marks[first]
+    order = np.argsort(groups, kind="stable")
+    source_group = source_group[first]
+    marks = marks[first]
     shares = order_shares(marks, source_group, above) if exact else 1 / np.bincount(source_group)[source_group]
     return StratumResult(
         Survivors(candidates[order], groups[order], alive.chances[source_group] * shares),

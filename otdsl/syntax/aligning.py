@@ -36,7 +36,9 @@ def aligned(lines: Sequence[Sequence[AlignedText]], apart: Sequence[bool]) -> li
 
 def _runs(numbers: list[int], stops: list[str | None], texts: list[str], apart: Sequence[bool]) -> Iterator[list[int]]:
     run: list[int] = []
-    least, most, kind = 0, 0, None
+    least = 0
+    most = 0
+    kind = None
     for number, stop in zip(numbers, stops, strict=True):
         size = width(texts[number])
         fits = stop == kind and max(most, size) - min(least, size) <= _SLACKS.get(stop or "", SLACK)

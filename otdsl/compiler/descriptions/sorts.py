@@ -38,7 +38,9 @@ class SortChecker:
                 kinds = (" or ".join(sort_name(s, self.scope) for s in sorted(each)) for each in (found.sorts, sorts))
                 message = "{} describes a {}, but the words before it describe a {}".format(word.span.text, *kinds)
                 raise error("wrong-sort", message, word.span, "relate two things with a clause, as in `σ with a V`")
-            sorts, qualifiers, of = sorts & found.sorts, qualifiers | found.qualifiers, of or found.of
+            sorts = sorts & found.sorts
+            qualifiers = qualifiers | found.qualifiers
+            of = of or found.of
         return Sorting(sorts, qualifiers, of)
 
     def _sort_word(self, word: tree.Word | tree.Group, context: Context) -> Sorting:

@@ -87,7 +87,9 @@ class Wire:
         )
 
     def tokens(self, index: Index) -> lsp.SemanticTokens:
-        data, last, done = [], lsp.Position(0, 0), 0
+        data = []
+        last = lsp.Position(0, 0)
+        done = 0
         numbers = {kind: number for number, kind in enumerate(TOKEN_TYPES)}
         for mention in index.own:
             if mention.kind in numbers and done <= mention.span.start < mention.span.end:

@@ -94,7 +94,9 @@ class Cloning(RankingLearner):
     uses_classes = True
 
     def run(self, observations: Observations, control: Control) -> CloningRun:
-        tableaux, data, remarks = self.tableaux, self.ranking_data(observations), list[str]()
+        tableaux = self.tableaux
+        data = self.ranking_data(observations)
+        remarks = list[str]()
         parses = self._parses(data, control)
         pairs, heard = data.pairs(parses), data.words.overt_counts(tableaux) > 0
         pairs = pairs.without_observed_ties(heard)

@@ -96,7 +96,9 @@ class Training:
         negative = self.framework == "noisy-hg" and not self.rule.clipped
         model = Values(self.framework, tuple(grammars[-1].tolist()), self.noise, negative)
         if self.rule.kind == MAXENT:
-            said, shares, final = np.zeros(0, np.int64), np.zeros(0), maxent_probabilities(model.values, self.tableaux)
+            said = np.zeros(0, np.int64)
+            shares = np.zeros(0)
+            final = maxent_probabilities(model.values, self.tableaux)
         else:
             samples, random = self.settings[option.SAMPLES], new_state(control.seed, 1)
             shares = sample_outputs(self.packing, self.rule, grammars, samples, random, lambda: control.tick(1))

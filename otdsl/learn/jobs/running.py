@@ -81,7 +81,9 @@ class _Worker:
     """Does any of a job's runs, from any thread."""
 
     def __init__(self, job: Job) -> None:
-        self.job, self.learners, self.lock = job, dict[int, Learner](), Lock()
+        self.job = job
+        self.learners = dict[int, Learner]()
+        self.lock = Lock()
 
     def run(self, numbers: range, tick: Progress = lambda done: None) -> list[Run]:
         """`tick` is told how many of these runs are done."""

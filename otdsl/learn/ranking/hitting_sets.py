@@ -15,7 +15,9 @@ def smallest_hitting_sets(problems: Iterable[list[int]]) -> tuple[set[int], bool
         return set(), True
     problems.sort(key=_at_least)
     found = {min(map(_greedy, problems), key=int.bit_count)}
-    size, effort, complete = next(iter(found)).bit_count(), 0, True
+    size = next(iter(found)).bit_count()
+    effort = 0
+    complete = True
     stack = [(0, rows) for rows in reversed(problems)]
     while stack and effort < EFFORT:
         chosen, rows = stack.pop()

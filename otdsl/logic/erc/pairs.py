@@ -95,7 +95,9 @@ def pairs_of(
     rivals = np.arange(len(tableaux.marks)) if among is None else np.flatnonzero(among)
     bounds, tableau = np.searchsorted(rivals, tableaux.offsets), observations.tableau[data]
     sizes = bounds[tableau + 1] - bounds[tableau]
-    datum, winner, loser = np.repeat(data, sizes), np.repeat(winners, sizes), rivals[ranges(bounds[tableau], sizes)]
+    datum = np.repeat(data, sizes)
+    winner = np.repeat(winners, sizes)
+    loser = rivals[ranges(bounds[tableau], sizes)]
     alike = np.flatnonzero(tableaux.overt[winner] == tableaux.overt[loser])
     total = len(tableaux.marks)
     matched = pair_keys(owners_of(observations.offsets), observations.matches, total)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from otdsl.arrays import Bools, Indices, runs
+from otdsl.arrays import Bools, Indices, only_where, runs
 from otdsl.logic.erc.pairs import L, Signs, W, distinct_rows
 
 Strata = tuple[tuple[int, ...], ...]
@@ -26,7 +26,9 @@ def demote(signs: Signs, bias: Callable[[Signs, Bools], Bools] | None = None) ->
 
     A `bias` is given the rows that are left and those free constraints, and returns the ones to rank now.
     """
-    left, unranked, strata = np.arange(len(signs)), np.ones(signs.shape[1], bool), []
+    left = np.arange(len(signs))
+    unranked = np.ones(signs.shape[1], bool)
+    strata = []
     while (free := unranked & ~(signs == L).any(0)).any():
         free = bias(signs, free) if bias else free
         strata.append(tuple(np.flatnonzero(free).tolist()))
@@ -56,7 +58,9 @@ def secured(signs: Signs, levels: Indices) -> Bools:
     """True for the rows that every order of these strata satisfies: the highest that is not all e has a W and no L."""
     height = (levels.max() + 1 - levels).astype(np.min_scalar_type(levels.max() + 1))[:, None]  # 0 stands for none
     columns = np.ascontiguousarray(signs.T)
-    return np.asarray(((columns == W) * height).max(0) > ((columns == L) * height).max(0))
+    highest_w = only_where(columns == W, height).max(0)
+    highest_l = only_where(columns == L, height).max(0)
+    return np.asarray(highest_w > highest_l)
 
 
 def unsatisfiable(signs: Signs, groups: Indices, above: Bools) -> Indices:

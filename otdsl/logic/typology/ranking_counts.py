@@ -57,7 +57,9 @@ def _under_always(graph: StateGraph, order: Indices, above: Bools) -> Array | No
 
     if len(graph.edges) > MAX_STEPS // 4:
         return None
-    spans, labels, targets = graph.spans.tolist(), graph.edges[:, 0].tolist(), graph.edges[:, 1].tolist()
+    spans = graph.spans.tolist()
+    labels = graph.edges[:, 0].tolist()
+    targets = graph.edges[:, 1].tolist()
     fixed = sum(1 << c for c in np.flatnonzero(above.any(0) | above.any(1)).tolist())
     ahead = [0] * len(spans)
     for state in order[::-1].tolist():

@@ -115,7 +115,9 @@ def _note(sentences: Sequence[str]) -> str:
 def write(layouts: Sequence[Layout], legend: Sequence[str], title: str, fragment: bool) -> bytes:
     document = docx.Document()
     about, section, font = document.core_properties, document.sections[0], document.styles["Normal"].font
-    about.title, about.author, about.comments = one_line(title)[:255], "", ""
+    about.title = one_line(title)[:255]
+    about.author = ""
+    about.comments = ""
     section.left_margin = section.right_margin = Inches(1)
     font.name, font.size = FONT, Pt(10)
     empty = io.BytesIO()

@@ -17,7 +17,10 @@ from otdsl.render.diagrams.hasse import Diagram
 from otdsl.render.diagrams.layering import place
 from otdsl.render.plots.figure import FORMATS, STYLE
 
-TYPE, SMALL, RADIUS, MARGIN = 10, 7.5, 7.5, 8
+TYPE = 10
+SMALL = 7.5
+RADIUS = 7.5
+MARGIN = 8
 ARROW = "-|>,head_length=4,head_width=1.6"
 
 
@@ -38,7 +41,10 @@ def _curve(points: Floats) -> Path:
 def draw(figure: Figure, diagram: Diagram) -> None:
     count = diagram.constraints
     widths = [_width(label, TYPE) if k < count else 2 * RADIUS + 8 for k, label in enumerate(diagram.labels)]
-    axes, left, right, bottom = figure.add_axes((0, 0, 1, 1)), 0.0, 0.0, 0.0
+    axes = figure.add_axes((0, 0, 1, 1))
+    left = 0.0
+    right = 0.0
+    bottom = 0.0
     if diagram.edges:
         # Where disjunctions close a cycle, only an arrow into an `or` may point up.
         edges = sorted(diagram.edges, key=lambda edge: edge[1] >= count)
@@ -69,7 +75,9 @@ def draw(figure: Figure, diagram: Diagram) -> None:
                 axes.add_artist(Circle(tuple(spots[k]), RADIUS, fc="w", ec="k", lw=0.7, zorder=2))
             axes.text(spots[k, 0], spots[k, 1] - 0.31 * size, label, size=size, ha="center", bbox=paper)
         reach = np.pad(widths, (0, len(x) - len(widths))) / 2
-        left, right, bottom = (x - reach).min(), (x + reach).max(), spots[:, 1].min() - 12
+        left = (x - reach).min()
+        right = (x + reach).max()
+        bottom = spots[:, 1].min() - 12
     middle, span = (left + right) / 2, right - left
     for line in (
         line

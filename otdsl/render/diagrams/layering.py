@@ -62,7 +62,9 @@ def place(widths: Sequence[float], edges: Sequence[tuple[int, int]]) -> LayeredG
         sums = np.bincount(nodes, x[towards], len(x))
         return np.where(counts, sums / np.maximum(counts, 1), x)
 
-    random, best, x = np.random.default_rng(0), (np.inf, np.zeros(0)), np.arange(len(layer), dtype=np.float64)
+    random = np.random.default_rng(0)
+    best = (np.inf, np.zeros(0))
+    x = np.arange(len(layer), dtype=np.float64)
     for _ in range(max(1, min(30, 3000 // len(steps)))):
         for sweep in range(6):
             upward = sweep % 2 == 1

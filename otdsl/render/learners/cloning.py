@@ -8,6 +8,7 @@ import numpy as np
 from rich.console import Group, RenderableType
 from rich.text import Text
 
+from otdsl.arrays import only_where
 from otdsl.grammar.models import Ranking
 from otdsl.learn.base import Fit
 from otdsl.learn.cloning.demotion import Stall
@@ -69,7 +70,8 @@ def _resolved(stalls: Sequence[Stall], ranking: Ranking, tableaux: Tableaux, nam
     pairs = pairs.select(pairs.datum >= 0)
     pairs = pairs.select(np.sort(np.unique(np.c_[pairs.winner, pairs.loser], axis=0, return_index=True)[1]))
     signs, size = pairs.signs[:, ranking.sources(len(tableaux.constraints))], len(tableaux.constraints)
-    signs[:, size:] *= clone_draws(ranking, tableaux)[tableaux.owner[pairs.winner]] > 0
+    applies = clone_draws(ranking, tableaux)[tableaux.owner[pairs.winner]] > 0
+    signs[:, size:] = only_where(applies, signs[:, size:])
     shown = {c: level for level, stratum in enumerate(ranking.strata) for c in stratum if signs[:, c].any()}
     labels, titles = pair_labels(pairs, tableaux), [names[c] for c in shown]
     return TerminalTableau(

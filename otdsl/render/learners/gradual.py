@@ -126,7 +126,9 @@ def _outcome(runs: Sequence[GradualRun]) -> str:
 
 
 def _verdict(fit: Fit, runs: Sequence[GradualRun]) -> Iterator[RenderableType]:
-    summary, agreement, obstacles = summarise(runs), float(np.mean([run.agreement for run in runs])), runs[0].obstacles
+    summary = summarise(runs)
+    agreement = float(np.mean([run.agreement for run in runs]))
+    obstacles = runs[0].obstacles
     agreeing = f"{percent(agreement, 1)} of outputs agree with the data"
     likelihood = f"; log likelihood {figure(summary.log_likelihood.mean, 2)}" if summary.log_likelihood else ""
     blamed = _obstacles(fit.tableaux, obstacles)

@@ -83,13 +83,17 @@ def _shapes(axes: Axes, fit: Fit, runs: Sequence[GradualRun]) -> None:
     table = np.array([np.bincount(shape_of[said], shares, len(shapes)) for said, shares in over_time]).T
     widest = 1 + np.argsort(-table[1:].max(1), kind="stable")[: len(COLOURS)]
     chief = sorted(widest[table[widest].max(1) >= 0.005], key=lambda s: np.average(runs[0].trials, weights=table[s]))
-    layers, names, colours = table[chief], [short(list(shapes)[s]) for s in chief], COLOURS[: len(chief)]
+    layers = table[chief]
+    names = [short(list(shapes)[s]) for s in chief]
+    colours = COLOURS[: len(chief)]
     if layers.sum(0).mean() < 0.7:  # each word has shapes of its own, so there are no stages to see
         heard = fit.observations.overt_counts(tableaux) > 0
         layers = np.array([[shares[heard[said]].sum() for said, shares in over_time]])
         names, colours = ["observed forms"], COLOURS[:1]
     if (rest := 1 - layers.sum(0)).max() > 0.005:
-        layers, names, colours = np.vstack((layers, rest)), [*names, "others"], (*colours, GREY)
+        layers = np.vstack((layers, rest))
+        names = [*names, "others"]
+        colours = (*colours, GREY)
     areas = axes.stackplot(runs[0].trials, layers, colors=colours, lw=0)
     axes.legend(
         areas[::-1], names[::-1], loc="center left", bbox_to_anchor=(1.01, 0.5), handlelength=1, labelspacing=0.3

@@ -27,7 +27,9 @@ from otdsl.render.tableau.overview import by_interest, describe, overview, verdi
 from otdsl.render.tables import Grid, terminal_grid
 from otdsl.tableaux import Constraint, Tableaux
 
-MAX_TABLEAUX, MAX_ROWS, MAX_WARNINGS = 24, 300, 30
+MAX_TABLEAUX = 24
+MAX_ROWS = 300
+MAX_WARNINGS = 30
 LARGEST_DRAWING = 600_000  # bytes of SVG; a busier picture goes in as PNG
 
 
@@ -152,11 +154,9 @@ def page(
         lstrip_blocks=True,
     )
     environment.filters |= {"name": html.name, "sentence": _sentence}
-    summary, learner, detailed = (
-        describe_job(name, fits, settings, reason),
-        find_learner(fits[0].learner),
-        fits[:MAX_DESCRIBED],
-    )
+    summary = describe_job(name, fits, settings, reason)
+    learner = find_learner(fits[0].learner)
+    detailed = fits[:MAX_DESCRIBED]
     assert isinstance(summary, Group)
     return environment.get_template("report.html").render(
         name=name,

@@ -17,7 +17,10 @@ from otdsl.render.tables import Listing
 from otdsl.wording import counted, first_few
 
 Part = Text | Listing
-MAX_ROWS, MAX_INPUTS, MAX_FORMS, MAX_GRAMMARS = 24, 12, 8, 3
+MAX_ROWS = 24
+MAX_INPUTS = 12
+MAX_FORMS = 8
+MAX_GRAMMARS = 3
 
 
 def output_text(typology: Typology, output: int) -> str:
