@@ -2,8 +2,7 @@
 
 import weakref
 from dataclasses import dataclass, field, fields
-from functools import cache, cached_property
-from typing import dataclass_transform
+from typing import Any, ClassVar, dataclass_transform
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(field,))
@@ -13,19 +12,22 @@ class Record:
     The hash is kept, because one record may be a part of many others.
     """
 
+    _compared: ClassVar[tuple[str, ...]]  # the fields that count
+    _hash: ClassVar[int | None] = None  # a record gets its own when it is first hashed
+
     def __init_subclass__(cls) -> None:
-        dataclass(frozen=True, eq=False, repr=False)(cls)
+        made: Any = dataclass(frozen=True, eq=False, repr=False)(cls)
+        cls._compared = tuple(each.name for each in fields(made) if each.compare)
 
     def _values(self) -> tuple[object, ...]:
-        kind: type = type(self)
-        return tuple([self.__dict__[name] for name in _compared(kind)])
-
-    @cached_property
-    def _hash(self) -> int:
-        return hash(self._values())
+        return tuple(map(self.__dict__.__getitem__, self._compared))
 
     def __hash__(self) -> int:
-        return self._hash
+        # Not a `cached_property`, whose lock in Python 3.11 costs more than the hash of a small record.
+        known = self._hash
+        if known is None:
+            known = self.__dict__["_hash"] = hash(self._values())
+        return known
 
     def __eq__(self, other: object) -> bool:
         if type(other) is not type(self):
@@ -49,8 +51,3 @@ class Record:
     def __getstate__(self) -> dict[str, object]:
         # The hash of a text differs from one process to the next.
         return {name: value for name, value in self.__dict__.items() if name not in ("_hash", "_twin")}
-
-
-@cache
-def _compared(kind: type) -> tuple[str, ...]:
-    return tuple(each.name for each in fields(kind) if each.compare)
