@@ -320,3 +320,8 @@ async def test_hover_on_a_symbol_of_ones_own(editor, file):
 async def test_a_symbol_is_added_after_one_of_ones_own(editor, file):
     found = (await editor.write(file, OWN_SYMBOLS.replace("/paN/", "/paNt/")))[0]
     assert "N = n [place=0] t }" in (await editor.fixes(found))["Add t to the alphabet"]
+
+
+async def test_a_lexicon_offers_every_kind_of_morpheme(editor, file):
+    await editor.write(file, DEVOICING)
+    assert list(await editor.complete("lexicon { ‸suffix")) == ["root", "prefix", "suffix", "reduplicant"]

@@ -30,7 +30,7 @@ _FIXED = {
     r"hidden.*": tuple(HIDEABLE),
     r"model": get_args(Framework),
     r"learn": LEARNERS,
-    r"lexicon ?\{": MORPHEME_KINDS[1:],
+    r"lexicon ?\{": MORPHEME_KINDS,
     r"gen.*parse Ft of": ("1..2", "2", "any"),
 }
 _NEW = re.compile(r"(?:^|\s)(?:constraint|schema|aka|clone|define|feature|scale|attribute)\s*$|^lexicon")
