@@ -15,6 +15,7 @@ LINTS = {
     "same-marks": "two constraints give every candidate the same marks",
     "empty-class": "no symbol fits a description",
     "unseen-edit": "GEN makes an edit that costs no faithfulness mark",
+    "bound-matters": "without the bounds of GEN, an input has another winner",
     "bounded-datum": "no ranking can produce an observed form",
     "order-matters": "constraints that `rank` joins with a comma disagree about a winner",
     "same-features": "`change` cannot tell two symbols apart",

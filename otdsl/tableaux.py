@@ -1,7 +1,8 @@
 """Flat arrays that every learner, model and exporter reads, whether compiled or imported."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from enum import IntEnum, auto
 from functools import cached_property
 from typing import Literal, NamedTuple, Protocol
 
@@ -66,9 +67,27 @@ class TypedLabels(NamedTuple):
         return self.forms[candidate]
 
 
+class Coverage(IntEnum):
+    """Which candidates some tableaux hold. Each kind takes in those before it."""
+
+    TYPED = auto()  # every parse of each form that the file or the user has typed
+    WINNERS = auto()  # all that win under the stated model, without noise
+    RIVALS = auto()  # some losers that show what each constraint does
+    RANKINGS = auto()  # the contenders: all that win under some ranking
+    WEIGHTS = auto()  # all that win under some weights
+    ALL = auto()
+
+
+class Sums(NamedTuple):
+    """MaxEnt's denominators, over the candidates that are not listed too."""
+
+    weights: tuple[float, ...]
+    logs: Floats  # for each tableau
+
+
 @dataclass(frozen=True, eq=False)
 class Tableaux:
-    """Candidates are numbered through all tableaux. No tableau is empty, and no candidate is pruned."""
+    """Candidates are numbered through all tableaux. No tableau is empty."""
 
     constraints: tuple[Constraint, ...]
     inputs: Sequence[str]  # a label for each tableau; a table may repeat one
@@ -78,6 +97,10 @@ class Tableaux:
     labels: Labels
     items: Sequence[tuple[str, ...]]  # each input's roots, which clones list; a table's input is its own item
     always: tuple[tuple[int, int], ...] = ()  # fixed rankings as (higher, lower), with no cycle
+    coverage: Coverage = Coverage.ALL
+    # Where candidates are left out: how many GEN makes for a tableau, and the sums under a stated MaxEnt model.
+    total: Callable[[int], float] | None = None
+    sums: Sums | None = None
 
     def __len__(self) -> int:
         return len(self.inputs)
@@ -96,6 +119,15 @@ class Tableaux:
         """For each tableau, the first that has the same input."""
         first: dict[str, int] = {}
         return np.array([first.setdefault(label, tableau) for tableau, label in enumerate(self.inputs)], np.intp)
+
+    def require(self, coverage: Coverage) -> None:
+        """Guard a result that would be wrong with fewer candidates. `run.tabulate.covering` gets more."""
+        if self.coverage < coverage:
+            raise ValueError(f"this needs tableaux that cover {coverage.name}, not {self.coverage.name}")
+
+    def size(self, tableau: int) -> float:
+        """Return how many candidates an input has, listed or not. It may be infinite."""
+        return self.total(tableau) if self.total else int(self.offsets[tableau + 1] - self.offsets[tableau])
 
     def rows(self, tableau: int) -> slice:
         return slice(int(self.offsets[tableau]), int(self.offsets[tableau + 1]))

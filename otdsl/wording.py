@@ -40,3 +40,14 @@ def and_so_on(items: Sequence[str], most: int, total: int | None = None) -> str:
 def bracketed_forms(forms: Sequence[str]) -> str:
     """Write "[pa] and [pat]"."""
     return and_more([f"[{form}]" for form in forms[:4]], 4, len(forms), " and ")
+
+
+def amount(number: float) -> str:
+    """Return a count that may be vast or infinite."""
+    if number == float("inf"):
+        return "infinitely many"
+    return f"{number:,.0f}" if number < 1e15 else f"{number:.1e}"
+
+
+def candidates_counted(number: float) -> str:
+    return f"{amount(number)} {'candidate' if number == 1 else 'candidates'}"

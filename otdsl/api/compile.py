@@ -1,14 +1,15 @@
 """`otdsl compile`: what a file comes to, and the same in another format."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from otdsl.api.result import Result
-from otdsl.diagnostics import Diagnostic
+from otdsl.diagnostics import Diagnostic, warning
 from otdsl.files.saving import check_place, is_stream, write_files
 from otdsl.run.analysis import Analysis
+from otdsl.tableaux import Coverage
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -27,8 +28,10 @@ class CompileResult(Result):
         """The same as `to_json`, as text: much the quicker where there are many candidates."""
         from otdsl.formats.json_writer import write_json
 
-        diagnostics = [diagnostic.to_json() for diagnostic in self.diagnostics]
-        return write_json(self.analysis, written=list(map(str, self.written)), diagnostics=diagnostics)
+        analysis = _for_export(self.analysis)
+        notes = [note for note in analysis.warnings if note not in self.diagnostics]
+        diagnostics = [diagnostic.to_json() for diagnostic in (*self.diagnostics, *notes)]
+        return write_json(analysis, written=list(map(str, self.written)), diagnostics=diagnostics)
 
     def content(self) -> dict[str, Any]:
         return dict(json.loads(self.json_text()))
@@ -52,6 +55,17 @@ class CompileResult(Result):
         return summarise(self.analysis, self.written)
 
 
+def _for_export(analysis: Analysis) -> Analysis:
+    if analysis.tableaux.coverage is Coverage.ALL:
+        return analysis
+    from otdsl.run.tabulate import covering
+
+    message = "GEN is too large to list, so the tableaux have only the contenders and the forms that the file names"
+    note = warning("contenders-only", message, hint="that is exact for rankings, but not for weights or for MaxEnt")
+    analysis = covering(analysis, Coverage.RANKINGS)
+    return analysis if note in analysis.warnings else replace(analysis, warnings=(*analysis.warnings, note))
+
+
 def compile(
     analysis: Analysis, *, output: str | Path | None = None, to: str | None = None, force: bool = False
 ) -> CompileResult:
@@ -68,6 +82,7 @@ def compile(
     to = choose_format(to, path)
     if path:
         check_place(path, analysis.files)
+    analysis = _for_export(analysis)
     exported = export(analysis, to, None if path is None or is_stream(path) else path)
     diagnostics = (*analysis.warnings, *exported.warnings(to))
     if path is None:

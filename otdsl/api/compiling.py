@@ -28,7 +28,7 @@ def check_source(source: Source, problems: Problems, read: FileReader = read_tex
 
         found = check_learning(grammar.learning.statement, [constraint.heading for constraint in grammar.constraints])
         problems.add(*(each for each in found if not (problems.broken and each.code == "unknown-constraint")))
-    problems.add(*engine_for(grammar, Budget()).unsupported())
+    problems.add(*engine_for(grammar, Budget()).unsupported(grammar.inputs, grammar.outputs))
     return checked
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from otdsl.api.argued_forms import argued_forms
 from otdsl.api.result import Result
+from otdsl.api.selection import with_candidates
 from otdsl.diagnostics import error, unknown
 from otdsl.files.endings import format_of
 from otdsl.files.saving import write_file
@@ -16,6 +17,7 @@ from otdsl.render.diagrams.hasse import Diagram, diagram_of, write_dot
 from otdsl.render.plots import figure as pictures
 from otdsl.render.results import arguments as words
 from otdsl.run.analysis import Analysis
+from otdsl.tableaux import Coverage
 from otdsl.wording import counted
 
 if TYPE_CHECKING:
@@ -169,6 +171,7 @@ def explain(
         raise unknown("basis", basis, ("skeletal", "informative"))
     hint = "`otdsl eval` shows each step, and `otdsl explain FILE INPUT OUTPUT` says why a form is not reached"
     analysis.require_parallel("and ranking arguments need a parallel GEN", hint)
+    analysis = with_candidates(analysis, Coverage.RANKINGS)
     data, source = argued_forms(analysis, group)
     if not analysis.tableaux.constraints:
         raise error("no-constraints", f"{analysis.name} has no constraints to rank")

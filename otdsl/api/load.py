@@ -17,7 +17,9 @@ def load_analysis(
     faithfulness: Sequence[str] | None = None,
     apriori: str | Path | None = None,
     data: str | Path | None = None,
+    prefer_all: bool = True,
 ) -> Analysis:
+    """Without `prefer_all`, a large GEN is searched even if its candidates could be listed."""
     path = Path(path)
     if not _is_grammar(path):
         from otdsl.formats.read import read_tables
@@ -25,7 +27,7 @@ def load_analysis(
         others = (Path(other) if other else None for other in (apriori, data))
         return usable(read_tables(path, faithfulness=faithfulness, apriori=next(others), data=next(others)))
     from otdsl.api.compiling import compile_file
-    from otdsl.engines.protocol import Budget
+    from otdsl.engines.protocol import MAX_CANDIDATES, Budget
 
     for flag, given, statement in (
         ("--faithfulness", faithfulness, "faithfulness constraint NAME: …"),
@@ -34,7 +36,7 @@ def load_analysis(
     ):
         if given:
             raise error("usage", f"{flag} is for tables", hint=f"in an .ot file, write `{statement}`")
-    return usable(compile_file(path, Budget(max_candidates) if max_candidates else Budget()))
+    return usable(compile_file(path, Budget(max_candidates or MAX_CANDIDATES, prefer_all=prefer_all)))
 
 
 def usable(analysis: Analysis) -> Analysis:

@@ -18,7 +18,9 @@ from otdsl.api.why import why
 from otdsl.diagnostics import Source, error
 from otdsl.engines.protocol import Budget
 from otdsl.run.analysis import Analysis
+from otdsl.run.tabulate import tabulate
 from otdsl.run.testing import check_expectations
+from otdsl.tableaux import Coverage
 
 
 class Study(Analysis):
@@ -46,6 +48,8 @@ class Study(Analysis):
         if learned.analysis.tableaux.names != self.tableaux.names:
             raise error("usage", "that grammar was learned with other constraints, or in another order")
         run = self.run and self.run._replace(grammar=replace(self.run.grammar, model=learned.model))
+        if run and self.tableaux.coverage is not Coverage.ALL:  # the new grammar has winners of its own
+            return Study.of(replace(tabulate(run.grammar, run.budget), warnings=self.warnings))
         return replace(self, model=learned.model, run=run)
 
     def __repr__(self) -> str:

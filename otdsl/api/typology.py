@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from otdsl.api.result import Result
+from otdsl.api.selection import with_candidates
 from otdsl.diagnostics import error, unknown, warning
 from otdsl.files.endings import ending_of, format_of
 from otdsl.files.saving import is_stream, write_file
@@ -19,6 +20,7 @@ from otdsl.formats.spreadsheet import write_cell
 from otdsl.logic.erc.fred import erc_json
 from otdsl.render.results.typology import TypologyText, conditions_texts, output_text
 from otdsl.run.analysis import Analysis
+from otdsl.tableaux import Coverage
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -193,6 +195,7 @@ def typology(
     from otdsl.logic.typology.languages import Typology
     from otdsl.logic.typology.ot_search import MAX_LANGUAGES
 
+    analysis = with_candidates(analysis, Coverage.WEIGHTS if model.lower() == "hg" else Coverage.RANKINGS)
     limit = MAX_LANGUAGES if max_languages is None else max_languages
     languages = Typology(
         analysis.tableaux, weighted=model.lower() == "hg", collapse=collapse, limit=limit, tick=progress

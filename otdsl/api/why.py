@@ -7,7 +7,7 @@ import numpy as np
 from rich.console import RenderableType
 
 from otdsl.api.result import Result
-from otdsl.api.selection import select_input, select_output
+from otdsl.api.selection import select_input, select_output, with_candidates
 from otdsl.compiler.data.queries import read_output
 from otdsl.diagnostics import Diagnostic, error
 from otdsl.engines.protocol import CandidateSet, Locus
@@ -15,6 +15,7 @@ from otdsl.grammar.data import Output
 from otdsl.grammar.models import Values
 from otdsl.logic.arguments.bounding_rivals import Bounding, bounding_rivals
 from otdsl.logic.bounding import contenders
+from otdsl.models.probabilities import coverage_for
 from otdsl.render.numbers import chance, figure
 from otdsl.render.results.why import why_screen
 from otdsl.render.tableau.builder import TableauBuilder
@@ -25,7 +26,7 @@ from otdsl.run.derivations import derive_to_the_end
 from otdsl.run.expectations import matches_in_pass
 from otdsl.run.unreachable import why_unreachable
 from otdsl.syntax.names import write_name
-from otdsl.tableaux import Tableaux
+from otdsl.tableaux import Coverage, Tableaux
 from otdsl.wording import bracketed_forms
 
 
@@ -65,6 +66,7 @@ class Explanation(Result):
 
 def why(analysis: Analysis, input: str, output: str) -> Explanation:
     analysis, (tableau, *others) = select_input(analysis, input)
+    analysis = with_candidates(analysis, max(Coverage.RANKINGS, coverage_for(analysis.model)), tableau, [output])
     given, run, text = analysis.tableaux.inputs[tableau], analysis.run, output.strip()
     if others:
         hint = f'name one, as in "{given} (1)"'

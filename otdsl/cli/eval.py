@@ -77,7 +77,14 @@ def command(
     if to == "word" and not output:
         raise error("usage", "a Word document needs a file", hint="add -o tableaux.docx")
     result = evaluate(
-        load_analysis(file, max_candidates=max_candidates, faithfulness=faithfulness, apriori=apriori, data=data),
+        load_analysis(
+            file,
+            max_candidates=max_candidates,
+            faithfulness=faithfulness,
+            apriori=apriori,
+            data=data,
+            prefer_all=all_candidates,
+        ),
         input,
         forms=form or (),
         constraints=constraint or (),

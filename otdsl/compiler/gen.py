@@ -173,11 +173,7 @@ class GenCompiler:
         return steps.DeleteMora(sites, bound=_bound(step))
 
     def _insert(self, step: tree.Step) -> Step:
-        symbols, bound = sorted(quoted_class(step.words[0], self.alphabet)), _bound(step)
-        if bound is None and not self.scope.serial:
-            fix = f"{step.span.text} up to 1"
-            raise error("no-bound", "insertion without a bound never ends", step.span, f"write `{fix}`", fix=fix)
-        return steps.Insert(tuple(symbols), bound=bound)
+        return steps.Insert(tuple(sorted(quoted_class(step.words[0], self.alphabet))), bound=_bound(step))
 
     def _is_stress(self, names: Sequence[tree.Word]) -> bool:
         return [name.text for name in names] == ["stress"] and "stress" not in self.alphabet.features

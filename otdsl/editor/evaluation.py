@@ -24,10 +24,12 @@ from otdsl.run.derivations import Derivation, derive
 from otdsl.run.expectations import verdicts
 from otdsl.run.lints import lint
 from otdsl.run.tabulate import tabulate
+from otdsl.run.widening import bound_warnings
 from otdsl.syntax import tree
 from otdsl.syntax.statements import Effect, has_effect, unread_has_effect
 
 CANDIDATES = 500_000
+MAX_UNBOUNDED = 50  # inputs that are also evaluated without the bounds of GEN; the commands take all
 FAILED = "failed-expect"
 TOO_MANY = "too-many-candidates"
 InputLine = tree.Datum | tree.Expect | tree.Predict | tree.Tableau
@@ -76,6 +78,7 @@ class Evaluation:
         self.analysis = analysis
         if not self.problems.failed:  # a lint judges by all the inputs
             lint(analysis, self.problems)
+            self.problems.add(*bound_warnings(analysis, range(min(len(grammar.inputs), MAX_UNBOUNDED))))
         self.budget.poll()
         if analysis.serial:
             self._judge_serial(analysis)

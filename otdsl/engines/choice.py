@@ -1,11 +1,81 @@
-"""Which engine evaluates a grammar."""
+"""Which engine evaluates a grammar: the faster one that is exact for the job."""
 
+from collections.abc import Sequence
+
+from otdsl.diagnostics import Diagnostic, OtdslError
 from otdsl.engines.enumeration.cache import CandidateCache
 from otdsl.engines.enumeration.engine import Enumeration
-from otdsl.engines.protocol import Budget, Engine
+from otdsl.engines.protocol import Budget, CandidateSet, Engine
+from otdsl.engines.search.obstacles import UnsearchableError, check_searchable
+from otdsl.grammar.data import Output
 from otdsl.grammar.grammar import Grammar
+from otdsl.grammar.lexicon import Input
+from otdsl.tableaux import Coverage
+
+# Listing this many candidates takes about as long as building the automata, and as searching one input.
+SETTING_UP, FOR_WINNERS, FOR_CONTENDERS = 300_000, 3_000, 100_000
+
+
+class Faster:
+    """An `Engine` that lists a small GEN and searches a large one."""
+
+    max_terminals = Enumeration.max_terminals  # only a serial GEN asks, and that is always listed
+
+    def __init__(self, grammar: Grammar, budget: Budget, cache: CandidateCache | None) -> None:
+        self.grammar, self.budget, self.cache = grammar, budget, cache
+        self.listing = Enumeration(grammar, budget, cache)
+
+    def unsupported(self, inputs: Sequence[Input], outputs: Sequence[Output]) -> list[Diagnostic]:
+        if problems := self.listing.unsupported(inputs, outputs):
+            try:
+                check_searchable(self.grammar, inputs, outputs)
+            except UnsearchableError as obstacle:
+                return _explained(problems, obstacle)
+        return []
+
+    def candidates(self, inputs: Sequence[Input], outputs: Sequence[Output] = ()) -> CandidateSet:
+        each = FOR_WINNERS if self.budget.coverage < Coverage.RANKINGS else FOR_CONTENDERS
+        few = SETTING_UP + each * len(inputs)
+        first = self.listing
+        if not self.budget.prefer_all and few < self.budget.candidates:
+            first = Enumeration(self.grammar, self.budget._replace(candidates=few), self.cache)
+        try:
+            return first.candidates(inputs, outputs)
+        except OtdslError as problem:
+            if not _is_too_large(problem):
+                raise
+            refusal = problem
+        from otdsl.engines.search.engine import Search
+
+        try:
+            return Search(self.grammar, self.budget).candidates(inputs, outputs)
+        except UnsearchableError as problem:
+            obstacle = problem
+        try:
+            if first is not self.listing:
+                return self.listing.candidates(inputs, outputs)
+        except OtdslError as problem:
+            if not _is_too_large(problem):
+                raise
+            refusal = problem
+        raise OtdslError(*_explained(refusal.diagnostics, obstacle))
+
+
+def _is_too_large(problem: OtdslError) -> bool:
+    return all(found.code in ("too-many-candidates", "no-bound", "limit") for found in problem.diagnostics)
+
+
+def _explained(problems: Sequence[Diagnostic], obstacle: UnsearchableError) -> list[Diagnostic]:
+    """Add, to why the candidates cannot be listed, the line that rules out search."""
+    place = ""
+    if span := obstacle.span:
+        place = f" ({span.source.name}, line {span.source.place(span.start)[0]})"
+    reason = f"the candidates must be listed, because {obstacle.cause}{place}"
+    return [found._replace(hint=f"{found.hint}\n{reason}" if found.hint else reason) for found in problems]
 
 
 def engine_for(grammar: Grammar, budget: Budget, cache: CandidateCache | None = None) -> Engine:
-    """With a `cache`, the engine does no work again that it did for the same phonology and input."""
-    return Enumeration(grammar, budget, cache)
+    """With a `cache`, listing does no work again that it did for the same phonology and input."""
+    if grammar.gen.serial:
+        return Enumeration(grammar, budget, cache)
+    return Faster(grammar, budget, cache)

@@ -9,7 +9,7 @@ from otdsl.forms.structure import Form
 from otdsl.grammar.data import Output
 from otdsl.grammar.lexicon import Input
 from otdsl.grammar.steps import Step
-from otdsl.tableaux import Tableaux
+from otdsl.tableaux import Coverage, Tableaux
 
 MAX_CANDIDATES = 20_000_000
 
@@ -19,10 +19,12 @@ def _go_on() -> None:
 
 
 class Budget(NamedTuple):
-    """How much work one job may take."""
+    """How much work one job may take, and which candidates it cannot do without."""
 
     candidates: int = MAX_CANDIDATES
     poll: Callable[[], object] = _go_on  # called between steps; it may raise, to cancel
+    coverage: Coverage = Coverage.WINNERS
+    prefer_all: bool = True  # list every candidate if the limit allows it, even where a search would be faster
 
 
 class Locus(NamedTuple):
@@ -42,14 +44,14 @@ class CandidateSet(Protocol):
 
     @property
     def sizes(self) -> Indices:
-        """How many candidates each input has."""
+        """How many candidates are listed for each input. It is 0 only if GEN makes none."""
 
     @property
     def tableaux(self) -> Tableaux:
         """The marks and labels, where no size is 0. The column of a constraint that is marked by hand is all 0."""
 
     def parses(self, outputs: Sequence[Output]) -> list[Indices]:
-        """Return every candidate that each typed form stands for."""
+        """Return every candidate that each typed form stands for. After a search, the engine must have had these."""
 
     def with_symbols(self, tableau: int, symbols: tuple[int, ...]) -> Indices:
         """Return the candidates that have these symbols, whatever their structure."""
@@ -58,6 +60,9 @@ class CandidateSet(Protocol):
         """Return the same as `labels.overt`, quickly for candidates that are few and far apart."""
 
     def loci(self, constraint: int, candidate: int) -> list[Locus]: ...
+
+    def unlisted_marks(self, constraint: int) -> tuple[bool, bool]:
+        """Say whether, by candidates that are not listed, a constraint is violated, and tells any two apart."""
 
     def edits(self, candidates: Indices) -> Iterator[tuple[tuple[type[Step], ...], Bools]]:
         """Yield kinds of step, each with those of the candidates that show its work."""
@@ -84,7 +89,8 @@ class Engine(Protocol):
     @property
     def max_terminals(self) -> int: ...
 
-    def unsupported(self) -> Iterator[Diagnostic]:
-        """Yield an error for each part of the grammar that this engine cannot evaluate."""
+    def unsupported(self, inputs: Sequence[Input], outputs: Sequence[Output]) -> list[Diagnostic]:
+        """Return an error for each thing that this engine cannot evaluate, as far as shows without running it."""
 
-    def candidates(self, inputs: Sequence[Input]) -> CandidateSet: ...
+    def candidates(self, inputs: Sequence[Input], outputs: Sequence[Output] = ()) -> CandidateSet:
+        "Return at least what the budget's coverage asks for, and the parses of these typed forms."

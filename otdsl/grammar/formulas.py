@@ -6,7 +6,7 @@ Each noun of a sentence is a variable. `σ with a coda` is a `Selection` of the 
 from collections.abc import Iterable, Iterator
 from dataclasses import field
 from enum import Enum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from otdsl.arrays import Bools
 from otdsl.diagnostics import Span
@@ -29,6 +29,12 @@ class Comparison(Enum):
     EXACTLY = "exactly"
     MORE = "more than"
     FEWER = "fewer than"
+
+    def holds(self, amount: Any, number: int) -> Any:
+        """Compare a number, or each number of an array."""
+        if self is Comparison.EXACTLY:
+            return amount == number
+        return amount > number if self is Comparison.MORE else amount < number
 
 
 class Relation(Enum):

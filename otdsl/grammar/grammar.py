@@ -9,7 +9,7 @@ from otdsl.diagnostics import Span
 from otdsl.forms.alphabet import Alphabet, Feature
 from otdsl.forms.reading import Notation
 from otdsl.grammar.constraints import StatedConstraint
-from otdsl.grammar.data import Data, Datum, Expectation, Line, Prediction, TypedRow, TypedTableau
+from otdsl.grammar.data import Data, Datum, Expectation, Line, Output, Prediction, TypedRow, TypedTableau
 from otdsl.grammar.formulas import Placed, Selection
 from otdsl.grammar.lexicon import Attribute, Input, Morpheme
 from otdsl.grammar.models import Model
@@ -72,6 +72,12 @@ class Grammar(Record):
         return tuple(line for line in self.lines if isinstance(line, Expectation))
 
     @cached_property
+    def outputs(self) -> tuple[Output, ...]:
+        """Every form that is typed for an input."""
+        expected = (each for line in self.expectations for chain in line.derivations for each in chain)
+        return (*(datum.output for datum in self.data), *(row.output for row in self.rows), *expected)
+
+    @cached_property
     def predicted(self) -> tuple[int, ...]:
         return tuple(dict.fromkeys(line.tableau for line in self.lines if isinstance(line, Prediction)))
 
@@ -92,3 +98,13 @@ class Grammar(Record):
         if lines is None:
             lines = [Prediction(tableau) for tableau in range(len(inputs))]
         return replace(self, inputs=tuple(inputs), lines=tuple(lines))
+
+    def about(self, tableau: int) -> "Grammar":
+        """Return the same with one of its inputs, and that input's data and `expect` lines."""
+        data = (
+            replace(each, output=replace(each.output, tableau=0))
+            for each in self.data
+            if each.output.tableau == tableau
+        )
+        expected = (line.moved(0) for line in self.expectations if line.tableau == tableau)
+        return self.only([self.inputs[tableau]], [Data(tuple(data)), *expected, Prediction(0)])

@@ -24,6 +24,8 @@ class KernelPart(NamedTuple):
 
 _parts: list[KernelPart] = []  # those that numba has not been told of
 _compiling = Lock()
+WORTH_COMPILING = 150_000  # turns of a loop
+_work_done = 0
 
 
 def inlined(function: F) -> F:
@@ -42,8 +44,12 @@ def called(*, allocates: bool) -> Callable[[F], F]:
     return mark
 
 
-def kernel(*, allocates: bool) -> Callable[[F], F]:
-    """Mark a loop that Python calls. It runs without the GIL, and is faster if it makes no arrays."""
+def kernel(*, allocates: bool, work: Callable[..., int] | None = None) -> Callable[[F], F]:
+    """Mark a loop that Python calls. It runs without the GIL, and is faster if it makes no arrays.
+
+    Loading numba takes longer than a small job. So a kernel that can tell the `work` of a call from its arguments runs
+    uncompiled until the work of all such calls passes `WORTH_COMPILING`.
+    """
 
     def mark(function: F) -> F:
         @cache
@@ -57,7 +63,7 @@ def kernel(*, allocates: bool) -> Callable[[F], F]:
 
         @wraps(function)
         def run(*arguments: Any) -> Any:
-            if can_compile():
+            if (work is None or _is_worth_it(work(*arguments))) and can_compile():
                 return compiled()(*arguments)
             with np.errstate(over="ignore"):  # hashes and random numbers wrap around on purpose
                 return function(*arguments)
@@ -65,6 +71,12 @@ def kernel(*, allocates: bool) -> Callable[[F], F]:
         return cast(F, run)
 
     return mark
+
+
+def _is_worth_it(work: int) -> bool:
+    global _work_done
+    _work_done += work
+    return _work_done > WORTH_COMPILING
 
 
 @cache

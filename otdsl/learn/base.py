@@ -19,7 +19,7 @@ from otdsl.diagnostics import Diagnostic
 from otdsl.grammar.models import Model
 from otdsl.learn.settings import Option, Settings
 from otdsl.models.probabilities import probabilities
-from otdsl.tableaux import Observations, Tableaux
+from otdsl.tableaux import Coverage, Observations, Tableaux
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,11 +77,17 @@ class Learner(ABC):
 
     def __init__(self, tableaux: Tableaux, settings: Settings) -> None:
         """Extend this to prepare what all groups and runs share."""
+        tableaux.require(self.coverage(settings))
         self.tableaux, self.settings = tableaux, settings
 
     @classmethod  # noqa: B027
     def check(cls, settings: Settings) -> None:
         """Raise an `OtdslError` if settings that are each valid do not go together."""
+
+    @classmethod
+    def coverage(cls, settings: Settings) -> Coverage:
+        """Return the candidates that this learner needs in order to be exact."""
+        return Coverage.ALL
 
     @classmethod
     def idle(cls, settings: Settings, tableaux: Tableaux) -> dict[str, str]:

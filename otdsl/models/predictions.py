@@ -52,6 +52,7 @@ class Predictions:
             offsets=offsets_of(sizes),
             marks=whole.marks[rows],
             overt=np.searchsorted(rows, whole.overt[rows]),
+            sums=whole.sums and whole.sums._replace(logs=whole.sums.logs[self.among]),
         )
         return part, rows
 
@@ -156,6 +157,12 @@ class Predictions:
         shares = np.bincount(self.tableaux.overt[rows] - rows.start, self.probabilities[rows])
         order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)].tolist()
         return {self.tableaux.labels.overt(rows.start + c): min(1.0, float(shares[c])) for c in order}
+
+    def unlisted_share(self, tableau: int) -> float:
+        """Return the probability of the forms that `outputs` leaves out, which only MaxEnt gives any."""
+        if self.tableaux.sums is None:
+            return 0.0
+        return max(0.0, 1 - float(self.probabilities[self.tableaux.rows(tableau)].sum()))
 
     def overt_forms(self, candidates: Indices) -> list[str]:
         return [self.tableaux.labels.overt(c) for c in dict.fromkeys(self.tableaux.overt[candidates].tolist())]

@@ -5,11 +5,11 @@ from itertools import groupby
 import numpy as np
 
 from otdsl.arrays import Bools, Floats
-from otdsl.grammar.models import Model, Ranking, Values
+from otdsl.grammar.models import Model, Ranking, Values, is_weighted
 from otdsl.models.noisy import sampled_probabilities
 from otdsl.models.ranking import ranking_probabilities, ranking_winners
 from otdsl.models.weighted import hg_probabilities, maxent_probabilities
-from otdsl.tableaux import Tableaux
+from otdsl.tableaux import Coverage, Tableaux
 
 SAMPLES = 100_000
 
@@ -26,7 +26,7 @@ def ranking_of(model: Values) -> Ranking:
     return Ranking(strata, tuple(stratum for stratum in strata if len(stratum) > 1))
 
 
-def _without_noise(model: Model) -> Ranking | Floats:
+def without_noise(model: Model) -> Ranking | Floats:
     if isinstance(model, Ranking):
         return model
     if model.framework == "stochastic-ot":
@@ -34,11 +34,20 @@ def _without_noise(model: Model) -> Ranking | Floats:
     return model.weights
 
 
+def coverage_for(model: Model | None) -> Coverage:
+    """Return the candidates that it takes to show a model's tableaux and predictions."""
+    if model is None:
+        return Coverage.RANKINGS
+    if not is_sampled(model):
+        return Coverage.RIVALS
+    return Coverage.WEIGHTS if is_weighted(model) else Coverage.RANKINGS
+
+
 def probabilities(model: Model, tableaux: Tableaux, *, seed: int = 0, samples: int = SAMPLES) -> Floats:
     """Return each candidate's probability in its tableau. A noisy model is sampled, so many times for each input."""
     if isinstance(model, Values) and (model.framework == "maxent" or is_sampled(model)):
         return mean_probabilities(model, np.array([model.values], float), tableaux, seed, samples)
-    plain = _without_noise(model)
+    plain = without_noise(model)
     return ranking_probabilities(plain, tableaux) if isinstance(plain, Ranking) else hg_probabilities(plain, tableaux)
 
 
@@ -48,10 +57,11 @@ def mean_probabilities(model: Values, grammars: Floats, tableaux: Tableaux, seed
         total = sum(maxent_probabilities(weights, tableaux) for weights in grammars)
         return np.asarray(total / len(grammars), np.float64)
 
+    tableaux.require(coverage_for(model))
     return sampled_probabilities(model, grammars, tableaux, seed, samples)
 
 
 def winners(model: Model, tableaux: Tableaux) -> Bools:
     """Return which candidates win, alone or tied, when there is no noise. In MaxEnt they are the likeliest."""
-    plain = _without_noise(model)
+    plain = without_noise(model)
     return ranking_winners(plain, tableaux) if isinstance(plain, Ranking) else hg_probabilities(plain, tableaux) > 0

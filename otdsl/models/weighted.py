@@ -6,7 +6,7 @@ import numpy as np
 
 from otdsl.arrays import Floats, Indices
 from otdsl.kernels.ties import ROUNDING
-from otdsl.tableaux import Tableaux
+from otdsl.tableaux import Coverage, Tableaux
 
 
 def penalties(weights: Sequence[float] | Floats, tableaux: Tableaux) -> Floats:
@@ -33,4 +33,7 @@ def hg_probabilities(weights: Sequence[float] | Floats, tableaux: Tableaux) -> F
 
 def maxent_probabilities(weights: Sequence[float] | Floats, tableaux: Tableaux) -> Floats:
     """Share each tableau in proportion to exp(−weighted sum)."""
+    if tableaux.sums and tableaux.sums.weights == tuple(weights):
+        return np.exp(-penalties(weights, tableaux) - tableaux.sums.logs[tableaux.owner])
+    tableaux.require(Coverage.ALL)
     return np.exp(log_shares(-penalties(weights, tableaux), tableaux.offsets)[0])

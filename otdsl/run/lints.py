@@ -10,7 +10,7 @@ from otdsl.grammar.steps import BoundedStep, flattened
 from otdsl.logic.bounding import contenders
 from otdsl.problems import Problems
 from otdsl.run.analysis import Analysis
-from otdsl.tableaux import Tableaux
+from otdsl.tableaux import Coverage, Tableaux
 
 SAMPLE = 50_000  # candidates in which to look for an unseen edit
 MAX_LISTED = 5
@@ -26,26 +26,30 @@ def lint(analysis: Analysis, problems: Problems) -> None:
             message = "no learner takes a serial grammar, so these outputs are not checked"
             problems.warn("serial-data", message, grammar.data[0].output.span, "`expect` lines are tested")
         return
-    _idle_constraints(analysis.tableaux, problems)
+    _idle_constraints(analysis.tableaux, candidates, problems)
     _bounded_data(analysis, grammar, problems)
     if isinstance(analysis.model, Ranking):
         commas(analysis.model, analysis.tableaux, grammar.model_span, problems)
 
 
-def _idle_constraints(tableaux: Tableaux, problems: Problems) -> None:
+def _idle_constraints(tableaux: Tableaux, candidates: CandidateSet | None, problems: Problems) -> None:
     inner = np.ones(len(tableaux.marks), bool)
     inner[tableaux.offsets[:-1]] = False
     earlier: dict[int, list[int]] = {}
     for index, constraint in enumerate(tableaux.constraints):
         name, span, marks = constraint.name, constraint.span, np.ascontiguousarray(tableaux.marks[:, index])
         about = [name, constraint.alias or name]
-        if not marks.any():
+        violated, deciding = marks.any(), ((marks[1:] != marks[:-1]) & inner[1:]).any()
+        if candidates and not deciding:
+            unlisted, deciding = candidates.unlisted_marks(index)
+            violated |= unlisted
+        if not violated:
             hint = "check its definition, or add an input or a GEN step that it could object to"
             problems.warn("never-violated", f"no candidate violates {name}", span, hint, about)
-        elif not ((marks[1:] != marks[:-1]) & inner[1:]).any():
+        elif not deciding:
             message = f"{name} never decides: it gives all the candidates of an input the same marks"
             problems.warn("never-deciding", message, span, "GEN may lack the step that would repair it", about)
-        else:
+        elif tableaux.coverage is Coverage.ALL:
             rivals = earlier.setdefault(int(marks.sum()), [])
             if (twin := next((r for r in rivals if np.array_equal(tableaux.marks[:, r], marks)), None)) is not None:
                 other = tableaux.constraints[twin].name

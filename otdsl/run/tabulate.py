@@ -1,6 +1,7 @@
 """A grammar's tableaux, and the typed forms among their candidates."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -9,13 +10,13 @@ from otdsl.arrays import Indices, offsets_of
 from otdsl.diagnostics import Span, error
 from otdsl.engines.choice import engine_for
 from otdsl.engines.protocol import Budget, CandidateSet, Engine
-from otdsl.grammar.data import Datum
+from otdsl.grammar.data import Datum, Output
 from otdsl.grammar.grammar import Grammar
 from otdsl.problems import Problems
 from otdsl.run.analysis import Analysis, GrammarRun
 from otdsl.run.matching import match_generated, match_typed, one_reading, with_typed_marks
 from otdsl.syntax.names import quote
-from otdsl.tableaux import Observations, Tableaux, TypedLabels
+from otdsl.tableaux import Coverage, Observations, Tableaux, TypedLabels
 
 
 def _typed_tableaux(grammar: Grammar) -> Tableaux:
@@ -41,8 +42,8 @@ def check_not_empty(grammar: Grammar, budget: Budget, candidates: CandidateSet) 
     return candidates
 
 
-def tabulate(grammar: Grammar, budget: Budget, engine: Engine | None = None) -> Analysis:
-    """Raises with every typed form that no candidate matches."""
+def tabulate(grammar: Grammar, budget: Budget, engine: Engine | None = None, also: Sequence[Output] = ()) -> Analysis:
+    """Raises with every typed form that no candidate matches. The parses of `also` are listed too, if there are any."""
     source = grammar.syntax.source
     if not grammar.constraints:
         hint = "write one, such as `constraint NOCODA: mark every σ with a coda`"
@@ -59,10 +60,10 @@ def tabulate(grammar: Grammar, budget: Budget, engine: Engine | None = None) -> 
         tableaux = _typed_tableaux(grammar)
         matches = match_typed(tableaux, claimed, problems)
     else:
-        candidates = check_not_empty(
-            grammar, budget, (engine or engine_for(grammar, budget)).candidates(grammar.inputs)
-        )
-        matches = match_generated(grammar, budget, candidates, claimed + [row.output for row in grammar.rows], problems)
+        typed = claimed + [row.output for row in grammar.rows]
+        made = (engine or engine_for(grammar, budget)).candidates(grammar.inputs, [*typed, *also])
+        candidates = check_not_empty(grammar, budget, made)
+        matches = match_generated(grammar, budget, candidates, typed, problems)
         problems.stop_if_failed()
         tableaux = candidates.tableaux
         with_typed_marks(grammar, tableaux, matches[len(claimed) :], problems)
@@ -87,6 +88,15 @@ def tabulate(grammar: Grammar, budget: Budget, engine: Engine | None = None) -> 
         expected=_observations([Datum(output, 1.0) for output in finals], readings),
         run=GrammarRun(grammar, budget, candidates, [found[start:end] for start, end in pairwise(bounds)]),
     )
+
+
+def covering(analysis: Analysis, coverage: Coverage, also: Sequence[Output] = ()) -> Analysis:
+    """Return the analysis with at least these candidates, and the parses of these forms."""
+    known, run = analysis.tableaux.coverage, analysis.run
+    if run is None or known is Coverage.ALL or (known >= coverage and not also):
+        return analysis
+    budget = run.budget._replace(coverage=max(known, coverage))
+    return replace(tabulate(run.grammar, budget, also=also), warnings=analysis.warnings)
 
 
 def _observations(data: Sequence[Datum], matches: Sequence[Indices]) -> Observations:

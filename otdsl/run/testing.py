@@ -1,6 +1,7 @@
 """The outcome of testing one file."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from otdsl.run import widening
@@ -27,4 +28,5 @@ class TestedFile(NamedTuple):
 
 
 def check_expectations(analysis: Analysis, widen: bool = False) -> TestedFile:
+    analysis = replace(analysis, warnings=(*analysis.warnings, *widening.bound_warnings(analysis)))
     return TestedFile(analysis, verdicts(analysis), widening.widen(analysis) if widen else None)

@@ -27,6 +27,7 @@ from otdsl.grammar.steps import (
     flattened,
 )
 from otdsl.grammar.substitutions import Substitution, substitutions
+from otdsl.tableaux import Coverage
 from otdsl.wording import and_so_on
 
 
@@ -38,10 +39,12 @@ class Reason(NamedTuple):
     terminal: int | None = None  # the one to point at
 
 
-def _run(grammar: Grammar, budget: Budget, steps: Sequence[Step], given: Input) -> CandidateSet:
+def _run(
+    grammar: Grammar, budget: Budget, steps: Sequence[Step], given: Input, outputs: Sequence[Output] = ()
+) -> CandidateSet:
     """Return what these steps make of an input, with no marks."""
-    partial = replace(grammar, gen=replace(grammar.gen, steps=tuple(steps)), constraints=())
-    return engine_for(partial, budget).candidates([given])
+    partial = replace(grammar, gen=replace(grammar.gen, steps=tuple(steps)), constraints=(), model=None)
+    return engine_for(partial, budget._replace(coverage=Coverage.TYPED, prefer_all=False)).candidates([given], outputs)
 
 
 def why_empty(grammar: Grammar, budget: Budget, given: Input) -> OtdslError:
@@ -84,13 +87,13 @@ def _reason(grammar: Grammar, budget: Budget, given: Input, output: Output) -> R
     assert written
 
     def makes(some: Sequence[Step]) -> bool:
-        return len(_run(grammar, budget, some, given).parses([output])[0]) > 0
+        return len(_run(grammar, budget, some, given, [output]).parses([output])[0]) > 0
 
     def without_filters(some: Sequence[Step]) -> list[Step]:
         return [step for step in some if not isinstance(step, Forbid)]
 
     lenient = without_filters(steps)
-    unfiltered = _run(grammar, budget, lenient, given)
+    unfiltered = _run(grammar, budget, lenient, given, [output])
     if len(unfiltered.parses([output])[0]):
         for place, step in enumerate(steps, 1):
             if isinstance(step, Forbid) and not makes([*steps[:place], *without_filters(steps[place:])]):
@@ -100,7 +103,7 @@ def _reason(grammar: Grammar, budget: Budget, given: Input, output: Output) -> R
         name = labels.form if written.indexed else labels.overt
         return _other_structure(grammar, written, output.text, list(dict.fromkeys(map(name, near[:500].tolist()))))
     for place in reversed(range(len(lenient))):
-        if len(_run(grammar, budget, lenient[:place], given).with_symbols(0, written.symbols)):
+        if len(_run(grammar, budget, lenient[:place], given, [output]).with_symbols(0, written.symbols)):
             verb = "cannot syllabify it" if isinstance(lenient[place], ParseSyllables) else "does not let it through"
             return Reason(f"`{lenient[place].text}` {verb}", "loosen that step")
     return _missing_edit(grammar, given, list(written.symbols))

@@ -1,17 +1,25 @@
 """Whether a result depends on the bounds of GEN."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
+from otdsl.diagnostics import Diagnostic, OtdslError, warning
+from otdsl.engines.protocol import Budget
 from otdsl.grammar.grammar import Grammar
-from otdsl.grammar.steps import BoundedStep, Either, Step
+from otdsl.grammar.models import Values
+from otdsl.grammar.steps import BoundedStep, Either, Step, flattened
 from otdsl.logic.bounding import contenders
 from otdsl.models.probabilities import winners
 from otdsl.run.analysis import Analysis
-from otdsl.run.tabulate import tabulate
+from otdsl.run.tabulate import covering, tabulate
+from otdsl.tableaux import Coverage
+from otdsl.wording import bracketed_forms, counted
+
+BOUND_MATTERS = "bound-matters"
+MAX_LISTED = 1_000_000  # candidates, for a check that nobody asked for
 
 
 class Shift(NamedTuple):
@@ -27,13 +35,14 @@ def has_bounds(grammar: Grammar) -> bool:
     return not grammar.gen.serial and _raised(grammar.gen.steps) != grammar.gen.steps
 
 
-def _raised(steps: Iterable[Step]) -> tuple[Step, ...]:
+def _raised(steps: Iterable[Step], by: int | None = 1) -> tuple[Step, ...]:
+    """With None, take the bounds away."""
     raised = []
     for step in steps:
         if isinstance(step, Either):
-            step = replace(step, branches=tuple(map(_raised, step.branches)))
+            step = replace(step, branches=tuple(_raised(branch, by) for branch in step.branches))
         elif isinstance(step, BoundedStep) and step.bound is not None:
-            step = replace(step, bound=step.bound + 1)
+            step = replace(step, bound=None if by is None else step.bound + by)
         raised.append(step)
     return tuple(raised)
 
@@ -52,7 +61,43 @@ def widen(analysis: Analysis) -> list[Shift]:
     run = analysis.run
     if run is None or not has_bounds(run.grammar):
         return []
-    grammar = replace(run.grammar, gen=replace(run.grammar.gen, steps=_raised(run.grammar.gen.steps)))
-    wider = tabulate(grammar.only(grammar.inputs), run.budget)
-    compared = map(Shift, analysis.tableaux.inputs, _outcomes(analysis), _outcomes(wider))
+    if analysis.model is None:
+        analysis = covering(analysis, Coverage.RANKINGS)
+        assert analysis.run
+        run = analysis.run
+    return _shifts(analysis, run.grammar, run.budget, range(len(analysis.tableaux)), 1)
+
+
+def _shifts(analysis: Analysis, grammar: Grammar, budget: Budget, among: Sequence[int], by: int | None) -> list[Shift]:
+    wider = replace(grammar, gen=replace(grammar.gen, steps=_raised(grammar.gen.steps, by)))
+    before, after = _outcomes(analysis), _outcomes(tabulate(wider.only([grammar.inputs[n] for n in among]), budget))
+    compared = (Shift(analysis.tableaux.inputs[n], before[n], forms) for n, forms in zip(among, after, strict=True))
     return [shift for shift in compared if set(shift.before) != set(shift.after)]
+
+
+def bound_warnings(analysis: Analysis, among: Sequence[int] | None = None) -> tuple[Diagnostic, ...]:
+    """Warn where the analysis's model has another winner with no bounds, if that can be found out."""
+    run, model = analysis.run, analysis.model
+    if run is None or model is None or not has_bounds(run.grammar) or (BOUND_MATTERS, "") in run.grammar.allowed:
+        return ()
+    if isinstance(model, Values) and model.framework == "maxent":  # the same winners, with no need of the sums
+        model = model._replace(framework="hg")
+    budget = Budget(min(run.budget.candidates, MAX_LISTED), run.budget.poll, Coverage.WINNERS, prefer_all=False)
+    try:
+        shifts = _shifts(
+            analysis, replace(run.grammar, model=model), budget, among or range(len(analysis.tableaux)), None
+        )
+    except OtdslError:  # without its bounds, GEN has endless winners or cannot be searched
+        return ()
+    if not shifts:
+        return ()
+    given, before, after = shifts[0]
+    after.sort(key=before.__contains__)
+    message = f"with no bounds, {given} gives {bracketed_forms(after)}, and with them {bracketed_forms(before)}"
+    if len(shifts) > 1:
+        message += f"; the winners of {counted(len(shifts) - 1, 'more input')} differ too"
+    step = next(
+        step for step in flattened(run.grammar.gen.steps) if isinstance(step, BoundedStep) and step.bound is not None
+    )
+    hint = f"take `up to` out of the gen block; or, if the bounds are meant, add `allow {BOUND_MATTERS}`"
+    return (warning(BOUND_MATTERS, message, step.span, hint),)

@@ -1,13 +1,15 @@
 """`otdsl eval`: choosing the inputs, rows and columns."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from otdsl.api.eval.parallel import ParallelEvalResult
 from otdsl.api.eval.result import EvalResult
+from otdsl.api.selection import with_candidates
 from otdsl.diagnostics import error
-from otdsl.models.probabilities import SAMPLES
+from otdsl.models.probabilities import SAMPLES, coverage_for
 from otdsl.run.analysis import Analysis
-from otdsl.tableaux import find_constraint
+from otdsl.tableaux import Coverage, find_constraint
 
 
 def evaluate(
@@ -41,6 +43,12 @@ def evaluate(
         one = "name the input after the file" if input is None else f'name one, as in "{input} (1)"'
         hint = "a derivation has several" if analysis.serial else one
         raise error("usage", "candidates can be chosen only for a single tableau", hint=hint)
+    coverage = max(coverage_for(analysis.model), Coverage.RANKINGS if all_candidates else Coverage.RIVALS)
+    analysis = with_candidates(analysis, coverage, selected[0], forms)
+    if analysis.run:
+        from otdsl.run.widening import bound_warnings
+
+        analysis = replace(analysis, warnings=(*analysis.warnings, *bound_warnings(analysis, selected)))
     known = analysis.tableaux.constraints
     columns = [find_constraint(known, name) for name in constraints] or (range(len(known)) if all_candidates else None)
     kind: type[EvalResult] = ParallelEvalResult

@@ -1,5 +1,6 @@
 """What `otdsl eval` gives for any grammar: tableaux, and predictions under the model that a file states."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from otdsl.render.tableau.layout import Layout
 from otdsl.render.tableau.notes import legend
 from otdsl.render.tableau.overview import describe
 from otdsl.run.analysis import Analysis
+from otdsl.tableaux import Coverage
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -105,8 +107,9 @@ class EvalResult(Result):
         if not whole:
             shown = f"Tableaux are shown for {FEW_TABLEAUX} of {len(first):,} inputs"
             hints.append(f"{shown}: name an input, or add --all-inputs.")
+        complete = self.analysis.tableaux.coverage is Coverage.ALL
         if any(layout.partial for layout in layouts) and not self.forms and self.constraints is None:
-            hints.append("Add --all for every candidate and constraint.")
+            hints.append(f"Add --all for every {'candidate' if complete else 'contender'} and constraint.")
         heading = describe(self.analysis.model, self.analysis.tableaux)
         if self.analysis.serial and not self.analysis.model:
             heading += " Until then, only the first step of each derivation can be shown."
@@ -117,13 +120,14 @@ class EvalResult(Result):
 
 
 def tableau_json(builder: TableauBuilder, tableau: int, every: bool) -> dict[str, Any]:
-    tableaux, rows = builder.tableaux, builder.tableaux.rows(tableau)
+    tableaux, size = builder.tableaux, builder.tableaux.size(tableau)
     shown = builder.shown(tableau, every)
     parts = (shown, tableaux.marks[shown], builder.counts[shown], builder.winners[shown], builder.probabilities[shown])
     return {
         "input": tableaux.inputs[tableau],
         "winners": [tableaux.labels.form(c) for c in builder.flagged(tableau, builder.winners).tolist()],
-        "size": rows.stop - rows.start,
+        "size": None if size == math.inf else int(size),
+        **({"unlisted_share": builder.unlisted_share(tableau)} if tableaux.sums else {}),
         "candidates": [
             {"form": tableaux.labels.form(c), "overt": tableaux.labels.overt(c), "marks": marks, "count": count}
             | ({"winner": wins, "probability": p} if builder.model else {})

@@ -14,7 +14,7 @@ from otdsl.learn.cloning.lexical_lists import list_words
 from otdsl.models.ranking import ranking_winners
 from otdsl.run.analysis import Analysis
 from otdsl.run.tabulate import tabulate
-from otdsl.tableaux import Observations, Tableaux, observe
+from otdsl.tableaux import Coverage, Observations, Tableaux, observe
 
 
 def hear(analysis: Analysis, fit: Fit, input: str, output: str) -> Fit:
@@ -35,5 +35,8 @@ def _word(analysis: Analysis, input: str, output: str) -> tuple[Tableaux, Observ
         heard = np.array(select_output(analysis, tableau, output)[:1])
         return analysis.tableaux, observe(analysis.tableaux, heard, np.ones(1))
     datum = Datum(read_output(run.grammar, 0, output), 1.0)
-    alone = tabulate(run.grammar.only([run.grammar.inputs[tableau]], [Data((datum,))]), run.budget)
+    alone = tabulate(
+        run.grammar.only([run.grammar.inputs[tableau]], [Data((datum,))]),
+        run.budget._replace(coverage=Coverage.RANKINGS),
+    )
     return alone.tableaux, alone.observations

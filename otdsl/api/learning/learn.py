@@ -1,13 +1,17 @@
 """`otdsl learn`: find a grammar for the data."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from otdsl.api.learning.result import LearningResult
+from otdsl.api.selection import with_candidates
 from otdsl.diagnostics import Diagnostic, OtdslError, error, warning
+from otdsl.learn.base import Fit
 from otdsl.learn.choose import choose_learner
 from otdsl.learn.classes import guessed_classes
 from otdsl.learn.jobs.running import Job, Progress, run_on_threads, split_groups
+from otdsl.learn.jobs.summary import best_run
 from otdsl.learn.registry import find_learner, options_of, read_settings, read_values
 from otdsl.learn.shared_options import GROUP, RUNS
 from otdsl.learn.uninformative import find_uninformative
@@ -140,7 +144,8 @@ def plan_learning(
         learner, reason = choose_learner(tableaux, (data for _, data in groups), given)
     kept, notes = _inherited(block, learner, analysis, given)
     combinations = read_settings(learner, [*kept, *given.values()], tableaux.constraints)
-    first = combinations[0]
+    analysis = with_candidates(analysis, max(map(find_learner(learner).coverage, combinations)))
+    tableaux, first = analysis.tableaux, combinations[0]
     groups = split_groups(analysis.observations, first.get(GROUP), first.span(GROUP))
     job = Job(learner, combinations, tableaux, groups, analysis.predicted)
     _refuse_empty_guess(job)
@@ -148,6 +153,16 @@ def plan_learning(
     if job.repeats < first[RUNS]:
         notes.append(warning("one-run", f"{learner} draws no random numbers, so it runs only once"))
     return LearningPlan(analysis, job, reason, (*analysis.warnings, *notes, *_without_effect(job)))
+
+
+def _bound_warnings(analysis: Analysis, fits: Sequence[Fit]) -> tuple[Diagnostic, ...]:
+    """Check the best grammar of the first group."""
+    if analysis.run is None:
+        return ()
+    from otdsl.run.widening import bound_warnings
+
+    runs = fits[0].runs
+    return bound_warnings(replace(analysis, model=runs[best_run(runs)].model))
 
 
 def carry_out(
@@ -159,7 +174,7 @@ def carry_out(
         from otdsl.learn.jobs.cluster import run_on_cluster
 
         fits = run_on_cluster(plan.job, scheduler, progress)
-    return LearningResult(plan.analysis, fits, plan.reason, plan.warnings)
+    return LearningResult(plan.analysis, fits, plan.reason, (*plan.warnings, *_bound_warnings(plan.analysis, fits)))
 
 
 def learn(

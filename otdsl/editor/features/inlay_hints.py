@@ -6,7 +6,7 @@ from otdsl.diagnostics import Span
 from otdsl.editor.evaluation import Evaluation, line_span, lines_of
 from otdsl.render.signs import WRONG
 from otdsl.render.tableau.layout import HAND
-from otdsl.wording import bracketed_forms, counted
+from otdsl.wording import bracketed_forms, candidates_counted, counted
 
 
 def hints(evaluation: Evaluation, start: int, end: int) -> Iterator[tuple[Span, str]]:
@@ -23,14 +23,10 @@ def summary(evaluation: Evaluation, tableau: int) -> str:
         passes = max(each.number for each in derivation.passes)
         size = sum(len(each.tableaux.overt[each.tableaux.rows(each.tableau)]) for each in derivation.passes)
         ending = f"{HAND} {bracketed_forms(derivation.outputs)}" if derivation.outputs else "no end"
-        return f"{ending} of {_candidates(size)} in {counted(passes, 'pass', 'passes')}"
+        return f"{ending} of {candidates_counted(size)} in {counted(passes, 'pass', 'passes')}"
     rows = builder.tableaux.rows(tableau)
     if builder.model is None or (evaluation.analysis and evaluation.analysis.serial):
-        return _candidates(rows.stop - rows.start)
+        return candidates_counted(builder.tableaux.size(tableau))
     winners = builder.overt_forms(builder.flagged(tableau, builder.winners))
     sign = WRONG + HAND if builder.wrong[rows].any() else HAND
-    return f"{sign} {bracketed_forms(winners)} of {_candidates(rows.stop - rows.start)}"
-
-
-def _candidates(size: int) -> str:
-    return counted(size, "candidate")
+    return f"{sign} {bracketed_forms(winners)} of {candidates_counted(builder.tableaux.size(tableau))}"

@@ -58,7 +58,7 @@ class Version:
         return snapshot
 
     async def _evaluate(self, session: "Session") -> Evaluation:
-        snapshot, budget = await self.checked, Budget(session.candidates, self.poll)
+        snapshot, budget = await self.checked, Budget(session.candidates, self.poll, prefer_all=False)
 
         def run() -> Evaluation:
             self.poll()

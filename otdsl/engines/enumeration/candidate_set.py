@@ -30,6 +30,8 @@ from otdsl.tableaux import Tableaux, sounding_like
 class ListedCandidates:
     """A `CandidateSet` that holds every candidate."""
 
+    complete = True
+
     def __init__(self, plan: Plan, inputs: Sequence[Input], candidates: Candidates, marks: Marks | None = None) -> None:
         self.plan, self.grammar, self.inputs, self.candidates = plan, plan.grammar, inputs, candidates
         self.sizes = np.bincount(candidates.tableau, minlength=len(inputs))
@@ -51,7 +53,7 @@ class ListedCandidates:
         )
 
     def parses(self, outputs: Sequence[Output]) -> list[Indices]:
-        if problems := long_outputs(outputs):
+        if self.complete and (problems := long_outputs(outputs)):
             raise OtdslError(*problems)
         if not self.candidates.size or not outputs:
             return [np.zeros(0, np.intp) for _ in outputs]
@@ -96,6 +98,9 @@ class ListedCandidates:
     def loci(self, constraint: int, candidate: int) -> list[Locus]:
         evaluator = self.plan.evaluators.get(constraint)
         return find_loci(evaluator, self.candidates, candidate, self.grammar.notation) if evaluator else []
+
+    def unlisted_marks(self, constraint: int) -> tuple[bool, bool]:
+        return False, False
 
     def edits(self, candidates: Indices) -> Iterator[tuple[tuple[type[Step], ...], Bools]]:
         return edits_shown(self.candidates.take(candidates))

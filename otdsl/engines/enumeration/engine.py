@@ -7,11 +7,13 @@ from otdsl.diagnostics import Diagnostic, OtdslError
 from otdsl.engines.enumeration.cache import CandidateCache
 from otdsl.engines.enumeration.candidate_set import ListedCandidates
 from otdsl.engines.enumeration.forms.candidates import MAX_TERMINALS
-from otdsl.engines.enumeration.limits import long_form, long_input, long_outputs
+from otdsl.engines.enumeration.limits import long_input, long_outputs
 from otdsl.engines.enumeration.plan import Plan
 from otdsl.engines.protocol import Budget, CandidateSet
+from otdsl.grammar.data import Output
 from otdsl.grammar.grammar import Grammar
 from otdsl.grammar.lexicon import Input
+from otdsl.grammar.steps import Insert, flattened
 
 
 class Enumeration:
@@ -26,19 +28,20 @@ class Enumeration:
     def plan(self) -> Plan:
         return Plan(self.grammar, self.budget)
 
-    def unsupported(self) -> Iterator[Diagnostic]:
-        grammar = self.grammar
-        for morpheme in grammar.lexicon:
-            for allomorph in morpheme.allomorphs:
-                yield from long_form(allomorph.written, allomorph.span)
-        for given in grammar.inputs:
-            yield from long_input(given)
-        yield from long_outputs(datum.output for datum in grammar.data)
-        yield from long_outputs(row.output for row in grammar.rows)
-        yield from long_outputs(each for line in grammar.expectations for chain in line.derivations for each in chain)
+    def unsupported(self, inputs: Sequence[Input], outputs: Sequence[Output]) -> list[Diagnostic]:
+        too_long = [found for given in inputs for found in long_input(given)]
+        return [*self._endless_steps(), *too_long, *long_outputs(outputs)]
 
-    def candidates(self, inputs: Sequence[Input]) -> CandidateSet:
-        if problems := [found for given in inputs for found in long_input(given)]:
+    def _endless_steps(self) -> Iterator[Diagnostic]:
+        for step in () if self.grammar.gen.serial else flattened(self.grammar.gen.steps):
+            if isinstance(step, Insert) and step.bound is None:
+                fix = f"{step.text} up to 1"
+                yield Diagnostic(
+                    "no-bound", "insertion without a bound never ends", step.span, f"write `{fix}`", fix=fix
+                )
+
+    def candidates(self, inputs: Sequence[Input], outputs: Sequence[Output] = ()) -> CandidateSet:
+        if problems := self.unsupported(inputs, outputs):
             raise OtdslError(*problems)
         if self.cache:
             return ListedCandidates(self.plan, inputs, *self.cache.candidates(self.plan, inputs))

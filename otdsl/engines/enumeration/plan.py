@@ -13,6 +13,7 @@ from otdsl.engines.enumeration.forms.inputs import ItemNumbers, lay_out
 from otdsl.engines.enumeration.gen.identity import FormKeys
 from otdsl.engines.enumeration.gen.pipeline import generate
 from otdsl.engines.enumeration.gen.serial import one_pass
+from otdsl.engines.enumeration.gen.step import Step
 from otdsl.engines.enumeration.gen.translation import translate_steps
 from otdsl.engines.protocol import Budget
 from otdsl.grammar.grammar import Grammar
@@ -28,7 +29,10 @@ class Plan:
         self.items = ItemNumbers()
         self.keys = FormKeys()
         self._translator = FormulaTranslator(grammar, self.items)
-        self.steps = translate_steps(grammar.gen.steps, self._translator)
+
+    @cached_property
+    def steps(self) -> Sequence[Step]:
+        return translate_steps(self.grammar.gen.steps, self._translator)
 
     @cached_property
     def evaluators(self) -> dict[int, Evaluator]:

@@ -9,7 +9,7 @@ from otdsl.learn.gradual.run import GradualRun
 from otdsl.learn.gradual.training import Training
 from otdsl.learn.settings import Settings
 from otdsl.learn.shared_options import NEGATIVE
-from otdsl.tableaux import Observations, Tableaux
+from otdsl.tableaux import Coverage, Observations, Tableaux
 
 
 class Gradual(Learner):
@@ -26,6 +26,10 @@ class Gradual(Learner):
     @classmethod
     @abstractmethod
     def framework(cls, settings: Settings) -> Framework: ...
+
+    @classmethod
+    def coverage(cls, settings: Settings) -> Coverage:
+        return Coverage.RANKINGS if cls.framework(settings) == "stochastic-ot" else Coverage.ALL
 
     @classmethod
     def idle(cls, settings: Settings, tableaux: Tableaux) -> dict[str, str]:

@@ -9,12 +9,13 @@ from otdsl.arrays import Bools, Indices
 from otdsl.diagnostics import warning
 from otdsl.grammar.models import Ranking
 from otdsl.learn.base import Control, Family, Learner, Run
+from otdsl.learn.settings import Settings
 from otdsl.logic.arguments.conflicts import Conflict, conflict_among, find_conflict, variation
 from otdsl.logic.arguments.ranking_data import RankingData
 from otdsl.logic.bounding import contenders
 from otdsl.logic.erc.pairs import Signs
 from otdsl.logic.erc.rcd import Demotion, Strata, demote
-from otdsl.tableaux import Observations, Tableaux
+from otdsl.tableaux import Coverage, Observations, Tableaux
 
 CHOSEN_PARSES = warning(
     "hidden-structure",
@@ -47,6 +48,11 @@ class RankingLearner(Learner):
     """A learner that works on winner-loser pairs."""
 
     family = Family.RANKING
+
+    @classmethod
+    def coverage(cls, settings: Settings) -> Coverage:
+        return Coverage.RANKINGS
+
     _contenders: Bools | None = None
 
     def contenders(self) -> Bools:

@@ -16,7 +16,7 @@ from otdsl.logic.erc.fred import Erc, dominated, entails, ercs_of, essential, fr
 from otdsl.logic.erc.pairs import Pairs, compare, pairs_of
 from otdsl.logic.erc.rcd import consistent
 from otdsl.logic.orders import dominance
-from otdsl.tableaux import Observations, Tableaux
+from otdsl.tableaux import Coverage, Observations, Tableaux
 
 MAX_READINGS = 200  # how many are listed; what they share is checked against all
 
@@ -67,6 +67,7 @@ class Arguments:
     """
 
     def __init__(self, tableaux: Tableaux, observations: Observations) -> None:
+        tableaux.require(Coverage.RANKINGS)
         self.tableaux, self.size = tableaux, len(tableaux.constraints)
         self._data = data = RankingData(tableaux, observations, cache(lambda: contenders(tableaux)))
         self.words = data.words

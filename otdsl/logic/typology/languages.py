@@ -11,7 +11,7 @@ from otdsl.logic.bounding import contending_rows, same_rows, simply_bounded
 from otdsl.logic.typology.factorial import factorial_typology, row_keys
 from otdsl.logic.typology.hg_search import weighted_typology
 from otdsl.logic.typology.t_order import TOrder, t_order
-from otdsl.tableaux import Observations, Tableaux
+from otdsl.tableaux import Coverage, Observations, Tableaux
 
 Status = Literal["contender", "only with weights", "excluded by always", "collectively bounded", "simply bounded"]
 
@@ -25,6 +25,7 @@ class Typology:
     def __init__(
         self, tableaux: Tableaux, *, weighted: bool, collapse: bool, limit: int, tick: Callable[[int], None]
     ) -> None:
+        tableaux.require(Coverage.WEIGHTS if weighted else Coverage.RANKINGS)
         self.tableaux, self.collapsed = tableaux, collapse
         # Weights come first: they give more languages, and tell sooner if there are too many.
         found = weighted_typology(tableaux, limit, tick) if weighted else None

@@ -11,7 +11,7 @@ from rich.text import Text
 from otdsl.formats.imported import some
 from otdsl.grammar.models import Ranking
 from otdsl.run.analysis import Analysis
-from otdsl.wording import counted, first_few
+from otdsl.wording import amount, candidates_counted, counted, first_few
 
 MAX_CONSTRAINTS = 24  # more are listed by class
 MAX_INPUTS = 12
@@ -20,8 +20,13 @@ WIDEST = 40  # a longer cell does not widen its column
 
 def summarise(analysis: Analysis, written: Sequence[Path] = ()) -> RenderableType:
     tableaux = analysis.tableaux
-    sizes = [(len(tableaux.constraints), "constraint"), (len(tableaux), "input"), (len(tableaux.marks), "candidate")]
-    title = Text.assemble((analysis.name, "bold"), ": ", ", ".join(counted(*size) for size in sizes))
+    total = sum(map(tableaux.size, range(len(tableaux)))) if tableaux.total else len(tableaux.marks)
+    sizes = [
+        counted(len(tableaux.constraints), "constraint"),
+        counted(len(tableaux), "input"),
+        candidates_counted(total),
+    ]
+    title = Text.assemble((analysis.name, "bold"), ": ", ", ".join(sizes))
     if written:
         return Group(title, Text(f"wrote {' and '.join(map(str, written))}"))
     parts = (_constraints(analysis), _inputs(analysis), _notes(analysis))
@@ -62,7 +67,7 @@ def _constraints(analysis: Analysis) -> list[Text]:
 
 def _inputs(analysis: Analysis) -> list[Text]:
     tableaux, data = analysis.tableaux, analysis.observations
-    sizes = np.diff(tableaux.offsets)
+    sizes = np.array(list(map(tableaux.size, range(len(tableaux))))) if tableaux.total else np.diff(tableaux.offsets)
     shown = len(tableaux) if len(tableaux) <= MAX_INPUTS else MAX_INPUTS - 4
     rows = [("input", "candidates", "observed")]
     for tableau in range(shown):
@@ -75,13 +80,13 @@ def _inputs(analysis: Analysis) -> list[Text]:
         if len(heard) > 1 or any(count != 1 for count, _ in heard):
             cells = [f"{cell} {count:,.10g}" for cell, (count, _) in zip(cells, heard, strict=False)]
         observed = " ~ ".join(first_few(cells, 8, "…", len(heard)))
-        rows.append((" ".join(tableaux.inputs[tableau].split()), f"{sizes[tableau]:,}", observed))
+        rows.append((" ".join(tableaux.inputs[tableau].split()), amount(sizes[tableau]), observed))
     lines = _table(rows, right=1)
     if shown < len(tableaux):
-        least, most = int(sizes[shown:].min()), int(sizes[shown:].max())
-        each = counted(most, "candidate")
+        least, most = sizes[shown:].min(), sizes[shown:].max()
+        each = candidates_counted(most)
         if least < most:
-            each = f"{least:,} to {each}"
+            each = f"{amount(least)} to {each}"
         lines.append(Text(f"  … and {len(tableaux) - shown:,} more, with {each} each; --json lists them all", "dim"))
     return lines
 

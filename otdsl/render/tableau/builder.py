@@ -55,7 +55,7 @@ class TableauBuilder(Predictions):
             Row(self._form(c), row, self._sign(tableau, c), f"{chr(ord('a') + i) if len(shown) <= 26 else i + 1}.")
             for i, (c, row) in enumerate(zip(shown.tolist(), cells, strict=True))
         ]
-        partial = bool(len(shown) < self.tableaux.offsets[tableau + 1] - self.tableaux.offsets[tableau])
+        partial = bool(len(shown) < self.tableaux.size(tableau))
         layout = Layout(self.tableaux.inputs[tableau], (), rows, list(notes(self, tableau, shown)), partial=partial)
         layout = self._with_columns(layout, [tableau], marks, constraints)
         figures = dict(figure_columns(self, tableau, shown))
@@ -92,7 +92,9 @@ class TableauBuilder(Predictions):
                     Row(f"{self._form(winner)} ~ {self._form(loser)}", cells, WRONG if self.wrong[loser] else "", lead)
                 )
         said = []
-        if len(rows) < pairs:
+        if self.tableaux.total:
+            said.append("The losers are some of those that a search has picked.")
+        elif len(rows) < pairs:
             said.append(f"{len(rows):,} of {pairs:,} winner-loser pairs.")
         if several:
             said.append("Where an input has several outputs, only one is taken as the winner, and none as a loser.")

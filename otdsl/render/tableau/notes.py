@@ -11,7 +11,7 @@ from otdsl.models.probabilities import is_sampled
 from otdsl.render.numbers import chance, figure
 from otdsl.render.signs import WRONG
 from otdsl.render.tableau.layout import OBSERVED, Layout
-from otdsl.wording import first_few, plural
+from otdsl.wording import amount, counted, first_few, plural
 
 MAX_NAMED = 4
 
@@ -22,13 +22,13 @@ def _named(forms: Sequence[str], one: str, many: str) -> str:
 
 
 def notes(predictions: Predictions, tableau: int, shown: Indices) -> Iterator[str]:
-    rows, labels = predictions.tableaux.rows(tableau), predictions.tableaux.labels
+    labels = predictions.tableaux.labels
     winners = predictions.flagged(tableau, predictions.winners)
     source = "observed" if predictions.heard[tableau] else "expected"
-    if len(shown) < rows.stop - rows.start:
+    if len(shown) < (size := predictions.tableaux.size(tableau)):
         hidden = len(winners) - int(predictions.winners[shown].sum())
         rest = f"; {hidden:,} of the others {plural(hidden, 'wins', 'win')}" if hidden else ""
-        yield f"{len(shown):,} of {rows.stop - rows.start:,} candidates{rest}."
+        yield f"{len(shown):,} of {amount(size)} candidates{rest}."
     if len(wrong := predictions.flagged(tableau, predictions.wrong)):
         made = [labels.form(c) for c in wrong[: MAX_NAMED + 1].tolist()]
         observed = predictions.flagged(tableau, predictions.observed)
@@ -48,6 +48,9 @@ def notes(predictions: Predictions, tableau: int, shown: Indices) -> Iterator[st
         if not (draws or predictions.stochastic):
             yield "The winner depends on the order within a stratum, and p is the share of orders."
         yield from _by_sound(predictions, tableau)
+    if rest_share := predictions.unlisted_share(tableau):
+        forms = counted(len(predictions.outputs(tableau)), "likely form")
+        yield f"p counts every candidate. Beyond the {forms} in --json, a share of {chance(rest_share, False)} is left."
     marks = predictions.tableaux.marks[winners]
     if len(winners) > 1 and (is_weighted(predictions.model) or (marks == marks[0]).all()):
         yield f"{len(winners):,} candidates tie."

@@ -17,7 +17,6 @@ from otdsl.engines.enumeration.constraints.frame import Frame, Nodes, bits_of
 from otdsl.forms.structure import Form, Sort
 from otdsl.grammar.formulas import Comparison
 
-COMPARISONS = {Comparison.EXACTLY: operator.eq, Comparison.MORE: operator.gt, Comparison.FEWER: operator.lt}
 _SLOTS = {"terminal": 1, "μ": 2}  # nodes for each terminal
 
 
@@ -155,7 +154,7 @@ class Count(Condition):
             number = self._within(self._holder, frame)
         else:
             number = self._popcount(frame) if self._packs else count(self.fits.holds(frame))
-        return np.asarray(COMPARISONS[self.comparison](number, self.number))
+        return np.asarray(self.comparison.holds(number, self.number))
 
     def _within(self, holder: Axis, frame: Frame) -> Array:
         flags, slots = self._own.holds(frame), _SLOTS[self.variable.sort]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from otdsl.arrays import Array, Bools, only_where
-from otdsl.engines.enumeration.constraints.conditions import COMPARISONS, Axis, Condition
+from otdsl.engines.enumeration.constraints.conditions import Axis, Condition
 from otdsl.engines.enumeration.constraints.frame import Frame
 from otdsl.grammar.formulas import Comparison
 
@@ -102,4 +102,4 @@ class Higher(Condition):
 
     def holds(self, frame: Frame) -> Bools:
         higher, lower = (variable.along(self.value.of(variable, frame)) for variable in self.variables)
-        return np.asarray((higher != 0) & (lower != 0) & COMPARISONS[self.comparison](higher - lower, self.number))
+        return np.asarray((higher != 0) & (lower != 0) & self.comparison.holds(higher - lower, self.number))

@@ -1,0 +1,1 @@
+"""From formulas and constraints to finite automata over columns."""

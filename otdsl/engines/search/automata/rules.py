@@ -1,0 +1,111 @@
+"""The smallest conditions on nodes. Every formula is made of these."""
+
+from collections.abc import Callable
+from enum import Enum, auto
+from functools import cache
+
+from otdsl.engines.search.automata.nodes import Reading, Rule
+from otdsl.grammar.formulas import Comparison
+
+
+def _somewhere(test: Callable[[Reading], object]) -> Rule:
+    return Rule(False, lambda found, reading: found or bool(test(reading)), bool)
+
+
+EXISTS = Rule(True, lambda state, reading: True, bool)
+HAS_TERMINAL = _somewhere(lambda reading: reading.inside[0] and reading.seen)
+# `seen` has the marks that will do on that column.
+BEGINS_AT = _somewhere(lambda reading: reading.marks[0] in reading.seen)
+OVERLAPS = _somewhere(lambda reading: all(reading.inside))
+# The first node has a terminal that is in the third, and not in the second.
+REACHES = _somewhere(lambda reading: reading.inside == (True, False, True))
+MORAS_IN_ORDER = _somewhere(lambda reading: reading.marks == (1, 2))
+# `seen` has the pairs of marks that correspond on that column.
+MORAS_CORRESPOND = _somewhere(lambda reading: reading.marks in reading.seen)
+
+
+def _within(begun: bool, reading: Reading) -> bool | None:
+    part, whole = reading.inside
+    return None if part and not whole else begun or part
+
+
+def _first_in(begun: bool, reading: Reading) -> bool | None:
+    part, whole = reading.inside
+    return None if whole and not part and not begun else _within(begun, reading)
+
+
+def _last_in(ends: bool, reading: Reading) -> bool | None:
+    part, whole = reading.inside
+    if whole:
+        return part
+    return None if part else ends
+
+
+WITHIN, FIRST_IN, LAST_IN = (Rule(False, step, bool) for step in (_within, _first_in, _last_in))
+
+
+class _Order(Enum):
+    NEITHER = auto()
+    IN_FIRST = auto()
+    PAST_FIRST = auto()
+    IN_SECOND = auto()
+
+
+def _before(state: _Order, reading: Reading) -> _Order | None:
+    """`seen` says whether the column has a terminal that would keep the two apart."""
+    first, second = reading.inside
+    if second:
+        return _Order.IN_SECOND if state in (_Order.IN_FIRST, _Order.IN_SECOND) and not first else None
+    if first:
+        return None if state is _Order.IN_SECOND else _Order.IN_FIRST
+    return _Order.PAST_FIRST if state is _Order.IN_FIRST and reading.seen else state
+
+
+BEFORE = Rule(_Order.NEITHER, _before, lambda state: state is _Order.IN_SECOND)
+
+
+def _corresponds(state: tuple[bool, bool], reading: Reading) -> tuple[bool, bool]:
+    """The nodes are in the input or the base, and in the output. `seen` is the column's `leaves` and `arrives`."""
+    (found, carried), (source, result), (leaves, arrives) = state, reading.inside, reading.seen
+    if found or (result and (source or (arrives and carried))):
+        return True, False
+    return False, source if leaves else carried and not arrives
+
+
+CORRESPONDS = Rule((False, False), _corresponds, lambda state: bool(state[0]))
+
+
+def _values(compare: Callable[[int, int], bool]) -> Rule:
+    """`seen` has the value that each node would have if it began on that column."""
+
+    def step(state: bool | tuple[int | None, ...], reading: Reading) -> bool | tuple[int | None, ...] | None:
+        if isinstance(state, bool):
+            return state
+        one, other = (new if mark else old for old, new, mark in zip(state, reading.seen, reading.marks, strict=True))
+        if one is None or other is None:
+            return one, other
+        return compare(one, other) or None
+
+    return Rule((None, None), step, lambda state: state is True)
+
+
+DIFFERS = _values(lambda one, other: one != other)
+
+
+@cache
+def higher(comparison: Comparison, number: int) -> Rule:
+    return _values(lambda one, other: 0 not in (one, other) and comparison.holds(one - other, number))
+
+
+@cache
+def nested(locus_nodes: int) -> Rule:
+    """A locus, which is all but the last node, lies within the last or holds it. Columns count where `seen` is true."""
+
+    def step(state: tuple[bool, ...], reading: Reading) -> tuple[bool, ...]:
+        locus, domain = any(reading.inside[:locus_nodes]), reading.inside[locus_nodes]
+        if not reading.seen:
+            return state
+        shared, only_locus, only_domain = state
+        return shared or (locus and domain), only_locus or (locus and not domain), only_domain or (domain and not locus)
+
+    return Rule((False, False, False), step, lambda state: state[0] and not (state[1] and state[2]))

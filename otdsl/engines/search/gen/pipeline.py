@@ -1,0 +1,105 @@
+"""Applying the steps of GEN in order, to all inputs at once."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from otdsl.diagnostics import Span
+from otdsl.engines.search.automata.constraints import ConstraintAutomata
+from otdsl.engines.search.automata.dfa import complement
+from otdsl.engines.search.columns import NEW_MORA, Column, Terminal
+from otdsl.engines.search.gen import edits, prosody
+from otdsl.engines.search.gen.acceptor import Acceptor, Rewriter, joined
+from otdsl.engines.search.gen.sites import is_site, with_sites
+from otdsl.engines.search.obstacles import UnsearchableError
+from otdsl.grammar import steps
+from otdsl.grammar.formulas import Selection
+from otdsl.grammar.grammar import Grammar
+
+
+@contextmanager
+def blaming(subject: str, span: Span | None) -> Iterator[None]:
+    """Name the step or the constraint at which search turned out to be impossible."""
+    try:
+        yield
+    except UnsearchableError as problem:
+        if problem.span:
+            raise
+        raise UnsearchableError(f"{subject} {problem.cause}", span) from None
+
+
+def apply_steps(
+    acceptor: Acceptor, some: Iterable[steps.Step], grammar: Grammar, poll: Callable[[], object]
+) -> Acceptor:
+    for step in some:
+        poll()
+        with blaming(f"`{step.text}`", step.span):
+            match step:
+                case steps.ChooseAllomorphs():
+                    pass  # each choice is an input string of its own
+                case steps.Either(branches):
+                    acceptor = joined([apply_steps(acceptor, branch, grammar, poll) for branch in branches])
+                case steps.Forbid(body):
+                    automata = ConstraintAutomata(grammar, acceptor.columns)
+                    loci = automata.marking(body).dfa
+                    acceptor = acceptor.restricted(complement(automata.count(loci, loci.variables)))
+                case _:
+                    selections, rewriter = _rewriter(step, grammar)
+                    acceptor = with_sites(acceptor, selections, grammar).rewritten(rewriter)
+            if isinstance(step, steps.Insert | steps.Delete) and any(each.inserted for each in acceptor.columns):
+                acceptor = acceptor.rewritten(edits.ONE_ALIGNMENT)
+    return acceptor
+
+
+def _rewriter(step: steps.Step, grammar: Grammar) -> tuple[Sequence[Selection], Rewriter]:
+    """Return the descriptions whose sites the step must know, and the step."""
+    notation, vowels = grammar.notation, grammar.alphabet.vowels
+
+    def toggled(terminal: Terminal) -> list[Terminal]:
+        return [terminal._replace(stress=0 if terminal.stress else 1)] if vowels[terminal.symbol] else []
+
+    def capacity(terminal: Terminal) -> int:
+        return 2 if vowels[terminal.symbol] else 1
+
+    def lengthened(terminal: Terminal) -> list[Terminal]:
+        return (
+            [terminal._replace(moras=(*terminal.moras, NEW_MORA))] if len(terminal.moras) < capacity(terminal) else []
+        )
+
+    def shortened(column: Column, terminal: Terminal) -> list[Terminal]:
+        return [terminal._replace(moras=terminal.moras[:-1])] if is_site(column, capacity(terminal) - 1) else []
+
+    match step:
+        case steps.Delete(sites):
+            return [sites], edits.deletion(step)
+        case steps.Insert():
+            return [], edits.insertion(step, notation)
+        case steps.Swap(sites):
+            return [sites], edits.metathesis(step)
+        case steps.Coalesce(first, second):
+            return [first, second], edits.coalescence(step, notation)
+        case steps.ReplaceSymbols():
+            return [], edits.substitution(step, notation)
+        case steps.ChangeFeatures(sites=sites) | steps.AssignFeatures(sites=sites):
+            return [sites], edits.substitution(step, notation)
+        case steps.ChangeStress(sites):
+            return [sites], edits.at_sites(toggled, step.bound)
+        case steps.AssignStress(level, sites):
+            return [sites], edits.at_every_site(
+                lambda each: each._replace(stress=level) if vowels[each.symbol] else each
+            )
+        case steps.AssignMora(sites):
+            return [sites], edits.at_every_site(lambda each: each._replace(moras=each.moras or (NEW_MORA,)))
+        case steps.InsertMora(sites):
+            return [sites], edits.at_sites(lengthened, step.bound)
+        case steps.DeleteMora(sites):
+            return [sites], edits.optionally(shortened, step.bound)
+        case steps.Link(_, sites, tier):
+            return [sites, tier], prosody.linking(step)
+        case steps.ParseSyllables(templates):
+            selections = list(dict.fromkeys(slot.fits for template in templates for slot in template))
+            return selections, prosody.syllabification(step, selections)
+        case steps.ParseFeet():
+            return [], prosody.footing(step, grammar.alphabet.bare)
+        case steps.ParseWord():
+            return [], prosody.MAIN_STRESS
+    raise TypeError(step)

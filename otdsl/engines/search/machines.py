@@ -1,0 +1,133 @@
+"""A grammar's automata, for the columns that some inputs can give."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from functools import cached_property, partial
+
+import numpy as np
+
+from otdsl.arrays import Array, Marks, offsets_of
+from otdsl.engines.search.automata.constraints import ConstraintAutomata
+from otdsl.engines.search.automata.counting import Transducer, counting_transducer
+from otdsl.engines.search.automata.dfa import Dfa, constant
+from otdsl.engines.search.columns import Column, InputSpeller
+from otdsl.engines.search.gen.acceptor import NOTHING, Acceptor
+from otdsl.engines.search.gen.pipeline import apply_steps, blaming
+from otdsl.engines.search.lattice import Lattice
+from otdsl.grammar.grammar import Grammar
+from otdsl.grammar.lexicon import Input
+from otdsl.kernels.lattices import END
+
+FIRST_CEILING = 4
+
+
+class ConstraintMachine:
+    """One constraint. Gradient ones count without bound, so the ceiling on counts is raised whenever it shows."""
+
+    def __init__(self, dfa: Dfa, blame: Callable[[], AbstractContextManager[None]]) -> None:
+        self.dfa, self.blame, self.ceiling = dfa, blame, FIRST_CEILING
+        with blame():
+            self.transducer = counting_transducer(dfa, self.ceiling)
+
+    def raise_ceiling(self) -> None:
+        self.ceiling += self.ceiling // 2
+        with self.blame():
+            self.transducer = counting_transducer(self.dfa, self.ceiling)
+
+    def weigh(self, lattice: Lattice) -> tuple[Lattice, Array, Array]:
+        with self.blame():
+            return lattice.through(self.transducer)
+
+    def best(self, lattice: Lattice) -> tuple[Lattice, int]:
+        """Return those with the fewest marks. A ceiling only understates, so if none is at it they are right."""
+        while True:
+            weighed, cells, _ = self.weigh(lattice)
+            best, kept, marks = weighed.cheapest(self.transducer.marks[cells])
+            if not self.transducer.understated[cells[kept]].any():
+                return best, int(marks)
+            self.raise_ceiling()
+
+    def marks(self, paths: Array) -> Array:
+        """`paths` has one path in each column."""
+        while True:
+            letters, successors, marks, understated = self.transducer
+            states, cells = np.zeros(paths.shape[1], np.intp), letters.take(paths, mode="clip")
+            for row in cells:
+                row += states * successors.shape[1]
+                states = successors.take(row)
+            if not understated[cells].any():
+                return np.asarray(marks[cells].sum(axis=0))
+            self.raise_ceiling()
+
+
+class Machines:
+    """Labels are the numbers of `columns`, then `end`, then one for each choice of allomorphs."""
+
+    def __init__(self, grammar: Grammar, inputs: Sequence[Input], poll: Callable[[], object]) -> None:
+        self.grammar, self.poll, self.speller = grammar, poll, InputSpeller(grammar)
+        strings = (string for given in inputs for string in self.speller.variants(given))
+        self.given = list(dict.fromkeys(column for string in strings for column in string))
+        gen = apply_steps(Acceptor.faithful(self.given), grammar.gen.steps, grammar, poll)
+        self.gen = gen.restricted(constant(len(gen.columns), True))
+        self.columns, self.end = self.gen.columns, len(self.gen.columns)
+
+    @cached_property
+    def has_syllables(self) -> bool:
+        return any(column.output and column.output.role for column in self.columns)
+
+    @cached_property
+    def constraints(self) -> list[ConstraintMachine]:
+        automata, machines = ConstraintAutomata(self.grammar, self.columns), []
+        for constraint in self.grammar.constraints:
+            self.poll()
+            assert constraint.body
+            blame = partial(blaming, constraint.name, constraint.span)
+            with blame():
+                machines.append(ConstraintMachine(automata.violations(constraint.body).dfa, blame))
+        return machines
+
+    @cached_property
+    def _blocks(self) -> dict[Column, tuple[Array, Array, Array]]:
+        """For each input column, and NOTHING for the end: each state's number of arcs, their targets and labels.
+
+        A target is a state at the same place for an insertion, one at the next place otherwise, or -1 for the end.
+        """
+        states = len(self.gen.dfa.table)
+        arcs = [(state, *arc) for state, leaving in enumerate(self.gen.arcs()) for arc in leaving]
+        arcs += [(state, self.end, -1) for state in np.flatnonzero(self.gen.dfa.accepting).tolist()]
+        sources, labels, targets = np.array(sorted(arcs), np.int32).reshape(-1, 3).T
+        numbers = {column: number for number, column in enumerate([NOTHING, *self.given])}
+        reads = np.array([*(numbers[column.as_given] for column in self.columns), 0])[labels]
+        inserts = (reads == 0) & (labels != self.end)
+        targets = np.where(reads == 0, targets, targets + states)
+        blocks = {}
+        for column, number in numbers.items():
+            own = inserts | (reads == number)
+            blocks[column] = np.bincount(sources[own], minlength=states), targets[own], labels[own]
+        return blocks
+
+    def lattice(self, given: Input) -> Lattice:
+        strings, states = self.speller.variants(given), len(self.gen.dfa.table)
+        blocks = [self._blocks[column] for string in strings for column in (*string, NOTHING)]
+        sizes, targets, labels = (np.concatenate(part) for part in zip(*blocks, strict=True))
+        bases = 2 + states * np.arange(len(blocks))
+        targets = np.where(targets < 0, END, targets + np.repeat(bases, [len(block[1]) for block in blocks]))
+        starts = bases[offsets_of(np.array([len(string) + 1 for string in strings]))[:-1]]
+        parts = (
+            offsets_of(np.concatenate([[len(strings), 0], sizes])),
+            np.concatenate([starts, targets]),
+            np.concatenate([self.end + 1 + np.arange(len(strings)), labels]),
+        )
+        return Lattice(*(part.astype(np.int32) for part in parts)).trimmed()
+
+    def marks(self, paths: Array) -> Marks:
+        found = np.zeros((paths.shape[1], len(self.constraints)), np.int32)
+        for index, constraint in enumerate(self.constraints):
+            found[:, index] = constraint.marks(paths)
+        return found
+
+    def filter(self, successors: Array, letters: Array, accepting: Array) -> Transducer:
+        """Return an automaton over the columns as a transducer that gives no marks. A successor of -1 rejects."""
+        table = np.column_stack([successors, np.where(accepting, 0, -1), np.arange(len(successors))])
+        extended = np.append(letters, [successors.shape[1], successors.shape[1] + 1])
+        return Transducer(extended, table, np.zeros(0), np.zeros(0, bool))

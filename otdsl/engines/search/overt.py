@@ -1,0 +1,83 @@
+"""Restricting a lattice to the candidates that sound like some forms. Links and subscripts are not compared."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+import numpy as np
+
+from otdsl.arrays import Array
+from otdsl.engines.enumeration.forms.overt import typed_forms
+from otdsl.engines.enumeration.forms.planes import starts
+from otdsl.engines.search.automata.dfa import numbered
+from otdsl.engines.search.columns import Column, Part, Terminal
+from otdsl.engines.search.lattice import Lattice
+from otdsl.engines.search.machines import Machines
+from otdsl.forms.written import Written
+
+Sound = tuple[object, ...]
+Word = Sequence[int]  # letters of a `Listener`
+
+
+class Listener:
+    """Hears the columns of one grammar, but for some hidden structure."""
+
+    def __init__(self, machines: Machines, hidden: Collection[str]) -> None:
+        self.machines, self.hidden, self.notation = machines, hidden, machines.grammar.notation
+        # Letter 0 is silence.
+        sounds = [None, *(self._sound(column.output) if column.output else None for column in machines.columns)]
+        letters, firsts = numbered(sounds)
+        self.letters, self.numbers = letters[1:], {sounds[first]: number for number, first in enumerate(firsts)}
+
+    def _sound(self, terminal: Terminal) -> Sound:
+        weight = len(terminal.moras) if self.notation.moraic else 0
+        vowel = self.notation.alphabet.vowels[terminal.symbol]
+        parts = {
+            "stress": terminal.stress,
+            "σ": (terminal.opens_syllable, terminal.role),
+            "Ft": terminal.foot,
+            "μ": weight > 0 and not vowel,
+        }
+        return terminal.symbol, weight == 2, *(value for name, value in parts.items() if name not in self.hidden)
+
+    def typed(self, written: Written) -> Word | None:
+        """Return None if no column sounds like one of its terminals."""
+        alphabet = self.notation.alphabet
+        forms = typed_forms([written], alphabet, self.machines.has_syllables)
+        feet = np.where(starts(forms["foot"]), Part.FIRST, np.where(forms["foot"], Part.LATER, Part.OUTSIDE))
+        weights = np.where(forms["mora2"], 2, forms["mora1"])
+        planes = (forms["symbol"], forms["stress"], weights, forms["role"], starts(forms["syllable"]), feet)
+        word = []
+        for symbol, stress, weight, role, opens, foot in np.hstack(planes)[: len(written.symbols)].tolist():
+            sound = self._sound(Terminal(symbol, stress, (0,) * weight, role, bool(opens), Part(foot)))
+            if sound not in self.numbers:
+                return None
+            word.append(self.numbers[sound])
+        return word
+
+    def heard(self, path: Array) -> Word:
+        return [letter for letter in self.letters[path[path < self.machines.end]].tolist() if letter]
+
+    def parses(self, lattice: Lattice, words: Iterable[Word]) -> Lattice:
+        prefixes: dict[tuple[int, int], int] = {}  # a tree: from a state and a letter to the next state
+        ends = []
+        for word in words:
+            state = 0
+            for letter in word:
+                state = prefixes.setdefault((state, letter), len(prefixes) + 1)
+            ends.append(state)
+        successors = np.full((len(prefixes) + 1, len(self.numbers)), -1, np.intp)
+        successors[:, 0] = np.arange(len(successors))
+        for cell, state in prefixes.items():
+            successors[cell] = state
+        accepting = np.zeros(len(successors), bool)
+        accepting[ends] = True
+        return lattice.through(self.machines.filter(successors, self.letters, accepting))[0].trimmed()
+
+
+def unaltered(lattice: Lattice, machines: Machines) -> Lattice:
+    """Return the candidates that have the symbols of the input, each in its place."""
+
+    def symbols(column: Column) -> set[int]:
+        return {side.symbol if side else 0 for side in (column.input, column.output)}
+
+    letters = np.array([0 if len(symbols(column)) == 1 else 1 for column in machines.columns], np.intp)
+    return lattice.through(machines.filter(np.array([[0, -1]], np.intp), letters, np.array([True])))[0].trimmed()

@@ -1,0 +1,112 @@
+"""The candidates that win under a ranking, and under each of many rankings."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
+from itertools import pairwise
+
+import numpy as np
+
+from otdsl.engines.search.lattice import Lattice
+from otdsl.engines.search.machines import ConstraintMachine
+from otdsl.logic.erc.fred import members
+
+Profile = tuple[int, ...]  # marks by constraint
+UNKNOWN = -1
+Strata = Sequence[Sequence[int]]
+
+
+class Optimizer:
+    """Filters one input's candidates, one constraint at a time. What is left depends only on the marks so far."""
+
+    def __init__(self, lattice: Lattice, constraints: Sequence[ConstraintMachine]) -> None:
+        self.constraints = constraints
+        self.start: Profile = (UNKNOWN,) * len(constraints)
+        self.lattices = {self.start: lattice}
+        self._steps: dict[tuple[Profile, int], Profile] = {}
+        self._needs: tuple[Profile, int, list[list[int]]] = ((), 0, [])
+
+    def step(self, profile: Profile, constraint: int) -> Profile:
+        if profile[constraint] != UNKNOWN:
+            return profile
+        if (profile, constraint) not in self._steps:
+            best, marks = self.constraints[constraint].best(self.lattices[profile])
+            following = (*profile[:constraint], marks, *profile[constraint + 1 :])
+            self._steps[profile, constraint] = following
+            self.lattices.setdefault(following, best)
+        return self._steps[profile, constraint]
+
+    def optimum(self, ranking: Sequence[int]) -> Profile:
+        """The first mention of a constraint is the one that counts."""
+        return reduce(self.step, ranking, self.start)
+
+    def contenders(self, strata: Strata, poll: Callable[[], object]) -> list[Profile]:
+        """Return the marks of every candidate that wins under some order within the strata.
+
+        Suppose that one is missing. Under its ranking it ties with a known winner down to some constraint, and is
+        better on that. It is then also better if the constraint has only those above it that the known winner needs
+        there. So it is enough to try, for each known winner and constraint, the least sets of needed constraints.
+        """
+        default = [constraint for stratum in strata for constraint in stratum]
+        known = [self.optimum(default)]
+        if all(len(stratum) == 1 for stratum in strata):
+            return known
+        fixed = {lower: [1 << each for each in upper] for upper, below in pairwise(strata) for lower in below}
+        for winner in known:
+            for constraint in default:
+                poll()
+                while winner[constraint] and (ranking := self._beating(winner, constraint, known, fixed)):
+                    known.append(self.optimum([*ranking, *default]))
+        return known
+
+    def _beating(
+        self, winner: Profile, constraint: int, known: Sequence[Profile], fixed: dict[int, list[int]]
+    ) -> list[int]:
+        """Return the top of any ranking under which the winner beats those that are known, but not all others."""
+        if self._needs[:2] != (winner, len(known)):
+            self._needs = winner, len(known), _needs(winner, known, fixed)
+        for above in _least_tops(constraint, self._needs[2]):
+            profile = self.start
+            for each in (*above, constraint):
+                profile = self.step(profile, each)
+                if profile[each] < winner[each]:
+                    return [*above, constraint]
+        return []
+
+
+def _needs(winner: Profile, known: Sequence[Profile], fixed: dict[int, list[int]]) -> list[list[int]]:
+    """For each constraint, sets of constraints as bits, of which one member each must be above it."""
+    marks = np.array(known)
+    preferring = [
+        int.from_bytes(row.tobytes(), "little") for row in np.packbits(marks > winner, axis=1, bitorder="little")
+    ]
+    found = []
+    for constraint, against in enumerate((marks < winner).T):
+        least: list[int] = []
+        sets = {*fixed.get(constraint, ()), *(preferring[rival] for rival in np.flatnonzero(against).tolist())}
+        for bits in sorted(sets, key=int.bit_count):
+            if not any(smaller & bits == smaller for smaller in least):
+                least.append(bits)
+        found.append(least)
+    return found
+
+
+def _least_tops(constraint: int, needs: Sequence[Sequence[int]]) -> Iterator[tuple[int, ...]]:
+    """Yield ways to rank some constraints so that this one may come next. Every other way includes one of them."""
+    tops: list[int] = []
+    seen: set[tuple[int, tuple[int, ...]]] = set()
+    # Each entry: the constraints that are ranked, the same as bits, and those that wait for others, the latest last.
+    pending: deque[tuple[tuple[int, ...], int, tuple[int, ...]]] = deque([((), 0, (constraint,))])
+    while pending:
+        ranked, bits, waiting = pending.popleft()
+        if (bits, waiting) in seen or any(top & bits == top for top in tops):
+            continue
+        seen.add((bits, waiting))
+        unmet = next((each for each in needs[waiting[-1]] if not each & bits), None)
+        if unmet is not None:
+            pending.extend((ranked, bits, (*waiting, each)) for each in members(unmet) if each not in waiting)
+        elif len(waiting) > 1:
+            pending.append(((*ranked, waiting[-1]), bits | 1 << waiting[-1], waiting[:-1]))
+        else:
+            tops.append(bits)
+            yield ranked

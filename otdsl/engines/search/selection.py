@@ -1,0 +1,126 @@
+"""Which of an input's candidates are listed, for each coverage."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from otdsl.arrays import Array
+from otdsl.diagnostics import OtdslError, error
+from otdsl.engines.protocol import Budget
+from otdsl.engines.search.gen.pipeline import blaming
+from otdsl.engines.search.lattice import Lattice
+from otdsl.engines.search.machines import Machines
+from otdsl.engines.search.overt import Listener, unaltered
+from otdsl.engines.search.rankings import Optimizer, Strata
+from otdsl.engines.search.weights import weigh
+from otdsl.forms.structure import HIDEABLE
+from otdsl.grammar.data import Output
+from otdsl.grammar.lexicon import Input
+from otdsl.grammar.models import Ranking, Values
+from otdsl.grammar.steps import Insert, flattened
+from otdsl.models.probabilities import without_noise
+from otdsl.tableaux import Coverage
+from otdsl.wording import amount
+
+EXAMPLES = 500  # of the candidates with the symbols of a typed form, for a message on why it is not one
+NEAR, MAX_NEAR = 9.0, 300  # under weights: the rivals within this harmony of the winner, up to so many
+
+
+class Selector:
+    """Picks paths for the inputs of one grammar."""
+
+    def __init__(self, machines: Machines, budget: Budget) -> None:
+        self.machines, self.grammar, self.budget = machines, machines.grammar, budget
+        self.listed = 0
+        self.log_sums: list[float] = []  # under MaxEnt, for each input so far
+
+    @cached_property
+    def listener(self) -> Listener:
+        return Listener(self.machines, self.grammar.hidden)
+
+    def paths(self, given: Input, outputs: Sequence[Output]) -> Iterator[Array]:
+        """Yield blocks of paths, one in each row. A path may come more than once."""
+        lattice, model, coverage = self.machines.lattice(given), self.grammar.model, self.budget.coverage
+        if lattice.empty:
+            return
+        yield from self._typed(given, lattice, outputs)
+        if coverage is Coverage.TYPED or (model is None and coverage < Coverage.RANKINGS):
+            yield lattice.shortest_path()
+            return
+        optimizer, plain = Optimizer(lattice, self.machines.constraints), model and without_noise(model)
+        if coverage is Coverage.RANKINGS or (isinstance(plain, Ranking) and plain.clones):
+            yield from self._contenders(
+                given, optimizer, [range(len(self.grammar.constraints))], "tie under some ranking"
+            )
+        elif isinstance(plain, Ranking):
+            yield from self._contenders(given, optimizer, [each for each in plain.strata if each], "tie as winners")
+            if coverage is Coverage.RIVALS:
+                yield from _rivals(optimizer, [constraint for stratum in plain.strata for constraint in stratum])
+        if isinstance(model, Values) and model.weighted:
+            yield from self._weighted(given, lattice, model)
+
+    def _typed(self, given: Input, lattice: Lattice, outputs: Sequence[Output]) -> Iterator[Array]:
+        writtens = list(dict.fromkeys(output.written for output in outputs if output.written))
+        with blaming(given.label, given.span):
+            if words := [word for written in writtens if (word := self.listener.typed(written)) is not None]:
+                yield self._all(given, self.listener.parses(lattice, words), "sound like the forms typed for it")
+            if any(output.written is None for output in outputs):
+                yield self._all(given, unaltered(lattice, self.machines), "are faithful")
+            if self.budget.coverage is Coverage.TYPED:
+                deaf = Listener(self.machines, HIDEABLE)
+                words = [word for written in writtens if (word := deaf.typed(written)) is not None]
+                yield deaf.parses(lattice, words).paths(EXAMPLES)[0]
+
+    def _contenders(self, given: Input, optimizer: Optimizer, strata: Strata, what: str) -> Iterator[Array]:
+        for profile in optimizer.contenders(strata, self.budget.poll):
+            yield self._all(given, optimizer.lattices[profile], what)
+
+    def _weighted(self, given: Input, lattice: Lattice, model: Values) -> Iterator[Array]:
+        summed = model.framework == "maxent"
+        weighed, log_sum = weigh(lattice, self.machines.constraints, model.weights.tolist(), summed)
+        shown = self._all(given, weighed.best()[0], "tie as winners")
+        if log_sum == np.inf:
+            message = f"the sum over the candidates of {given.label} diverges: insertion is too cheap"
+            raise self._blame_insertion(given, lattice, "divergent-sum", message, "raise the weights against it")
+        yield shown
+        if self.budget.coverage >= Coverage.RIVALS:
+            yield (near := weighed.near_best(NEAR, MAX_NEAR))
+        else:
+            near = shown[:0]
+        if summed:  # the probability of a form is that of all its parses
+            self.log_sums.append(log_sum)
+            words = {tuple(self.listener.heard(path)) for block in (shown, near) for path in block}
+            with blaming(given.label, given.span):
+                yield self._all(given, self.listener.parses(lattice, sorted(words)), "sound like the likeliest")
+
+    def _all(self, given: Input, lattice: Lattice, what: str) -> Array:
+        size = lattice.size()
+        if size == np.inf:
+            message = f"infinitely many candidates of {given.label} {what}, since no constraint stops this insertion"
+            raise self._blame_insertion(given, lattice, "endless", message, "add a constraint such as DEP(segment)")
+        self.listed += int(size)
+        if self.listed > self.budget.candidates:
+            limit = self.budget.candidates
+            message = f"{amount(size)} candidates of {given.label} {what}, and the limit for all inputs is {limit:,}"
+            hint = "add constraints that tell them apart, hide less structure, or raise --max-candidates"
+            raise error("too-many-candidates", message, given.span, hint)
+        return lattice.paths(max(1, int(size)))[0]
+
+    def _blame_insertion(self, given: Input, lattice: Lattice, code: str, message: str, advice: str) -> OtdslError:
+        columns = self.machines.columns
+        repeated = (columns[label].output for label in lattice.labels_on_cycles() if columns[label].inserted)
+        symbols = {terminal.symbol for terminal in repeated if terminal}
+        inserts = (
+            step for step in flattened(self.grammar.gen.steps) if isinstance(step, Insert) and step.bound is None
+        )
+        steps = sorted(inserts, key=lambda step: symbols.isdisjoint(step.symbols))
+        return error(code, message, steps[0].span if steps else given.span, f"{advice}, or bound it with `up to`")
+
+
+def _rivals(optimizer: Optimizer, ranking: Sequence[int]) -> Iterator[Array]:
+    """For each constraint, one winner of the ranking with that constraint at the bottom, and one with it at the top."""
+    for constraint in ranking:
+        others = [other for other in ranking if other != constraint]
+        for order in ([*others, constraint], [constraint, *others]):
+            yield optimizer.lattices[optimizer.optimum(order)].shortest_path()

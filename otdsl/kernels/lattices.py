@@ -1,0 +1,177 @@
+"""Lattices of candidates. Node n has the arcs first[n] to first[n + 1] - 1. Node 0 is the start and 1 the end."""
+
+import numpy as np
+
+from otdsl.arrays import Array, Floats, Indices
+from otdsl.kernels.jit import called, kernel
+
+END = 1
+
+
+def _arcs(first: Array, *others: object) -> int:
+    return int(first[-1])
+
+
+@kernel(allocates=True, work=lambda first, *others: 3 * _arcs(first))
+def intersect(
+    first: Array, targets: Array, labels: Array, letters: Indices, successors: Array, limit: int
+) -> tuple[Array, Array, Array, Array]:
+    """Run an automaton along every path. Return `first`, `targets`, and each arc's origin and cell of `successors`.
+
+    Past `limit` arcs, `first` is empty. The automaton must return to state 0 at the end.
+    """
+    states, width = successors.shape
+    numbers = np.full((len(first) - 1) * states, -1, np.int32)
+    pairs = np.empty(len(numbers), np.int32)
+    numbers[0], numbers[END * states], pairs[0], pairs[1] = 0, END, 0, END * states
+    size, done, total = 2, 0, 0
+    while done < size and total <= limit:
+        node, state = divmod(pairs[done], states)
+        done += 1
+        for arc in range(first[node], first[node + 1]):
+            following = successors[state, letters[min(labels[arc], len(letters) - 1)]]
+            if following >= 0:
+                total += 1
+                pair = targets[arc] * states + following
+                if numbers[pair] < 0:
+                    numbers[pair], pairs[size] = size, pair
+                    size += 1
+    if total > limit:
+        return first[:0], targets, labels, labels
+    new_first, new_targets = np.empty(size + 1, np.int32), np.empty(total, np.int32)
+    origins, cells = np.empty(total, np.int32), np.empty(total, np.int32)
+    total = 0
+    for number in range(size):
+        node, state = divmod(pairs[number], states)
+        new_first[number] = total
+        for arc in range(first[node], first[node + 1]):
+            letter = letters[min(labels[arc], len(letters) - 1)]
+            if successors[state, letter] >= 0:
+                new_targets[total] = numbers[targets[arc] * states + successors[state, letter]]
+                origins[total], cells[total] = arc, state * width + letter
+                total += 1
+    new_first[size] = total
+    return new_first, new_targets, origins, cells
+
+
+@called(allocates=True)
+def _distances(first: Array, targets: Array, costs: Floats) -> Floats:
+    """Bellman and Ford's method. Most arcs lead to a later node, so few sweeps are needed."""
+    found = np.full(len(first) - 1, np.inf)
+    found[END], changed = 0.0, True
+    while changed:
+        changed = False
+        for node in range(len(found) - 1, -1, -1):
+            least = found[node]
+            for arc in range(first[node], first[node + 1]):
+                least = min(least, costs[arc] + found[targets[arc]])
+            if least < found[node]:
+                found[node], changed = least, True
+    return found
+
+
+@kernel(allocates=True, work=lambda first, *others: 4 * _arcs(first))
+def distances(first: Array, targets: Array, costs: Floats) -> Floats:
+    """Return the least cost from each node to the end. No cost may be negative."""
+    return _distances(first, targets, costs)
+
+
+@kernel(allocates=True, work=lambda first, *others: 4 * _arcs(first))
+def cheapest(first: Array, targets: Array, costs: Floats) -> tuple[Array, Array, Array, float]:
+    """Keep the paths of least cost, which is a whole number. Return `first`, `targets`, the arcs kept and the cost."""
+    left = _distances(first, targets, costs)
+    numbers, nodes = np.full(len(left), -1, np.int32), np.empty(len(left), np.int32)
+    new_first, new_targets, kept = (
+        np.empty(len(first), np.int32),
+        np.empty(len(targets), np.int32),
+        np.empty(len(targets), np.int32),
+    )
+    numbers[0], numbers[END], nodes[0], nodes[1] = 0, END, 0, END
+    size, done, total = 2, 0, 0
+    while done < size:
+        node = nodes[done]
+        new_first[done] = total
+        done += 1
+        for arc in range(first[node], first[node + 1]):
+            target = targets[arc]
+            if left[node] < np.inf and costs[arc] + left[target] == left[node]:
+                if numbers[target] < 0:
+                    numbers[target], nodes[size] = size, target
+                    size += 1
+                new_targets[total], kept[total] = numbers[target], arc
+                total += 1
+    new_first[size] = total
+    return new_first[: size + 1].copy(), new_targets[:total].copy(), kept[:total].copy(), left[0]
+
+
+@kernel(allocates=True, work=lambda first, targets, weights, sweeps: min(sweeps, 20) * _arcs(first))
+def path_sums(first: Array, targets: Array, weights: Floats, sweeps: int) -> Floats:
+    """Return, for each node, the sum over its paths of the product of their weights: infinite if it does not settle."""
+    sums = np.zeros(len(first) - 1)
+    sums[END] = 1.0
+    for _ in range(sweeps):
+        settled = True
+        for node in range(len(sums) - 1, -1, -1):
+            if node != END:
+                total = 0.0
+                for arc in range(first[node], first[node + 1]):
+                    total += weights[arc] * sums[targets[arc]]
+                if total > 1e290:
+                    return np.full(len(sums), np.inf)
+                settled = settled and total <= sums[node] * (1 + 1e-14)
+                sums[node] = total
+        if settled:
+            return sums
+    return np.full(len(sums), np.inf)
+
+
+@kernel(allocates=True, work=_arcs)
+def topological_count(first: Array, targets: Array) -> float:
+    """Return the number of paths, which is infinite if there is a cycle. Every node must lie on a path."""
+    waiting, paths = np.zeros(len(first) - 1, np.int32), np.zeros(len(first) - 1)
+    for target in targets:
+        waiting[target] += 1
+    ready = np.zeros(len(paths), np.int32)
+    paths[0], size, done = 1.0, 1, 0
+    while done < size:
+        node = ready[done]
+        done += 1
+        for arc in range(first[node], first[node + 1]):
+            paths[targets[arc]] += paths[node]
+            waiting[targets[arc]] -= 1
+            if waiting[targets[arc]] == 0:
+                ready[size] = targets[arc]
+                size += 1
+    return np.inf if waiting.any() else float(paths[END])
+
+
+@kernel(allocates=True, work=lambda first, targets, labels, slacks, allowance, paths: _arcs(first) + paths.size // 8)
+def list_paths(first: Array, targets: Array, labels: Array, slacks: Floats, allowance: float, paths: Array) -> int:
+    """Fill the rows of `paths` with the labels of the paths whose slacks sum to at most `allowance`.
+
+    Return how many there are, or one more than fit; or -1 if one is too long for a row. Every node must have a way on
+    with no slack.
+    """
+    width = paths.shape[1]
+    nodes, arcs, spent = np.zeros(width + 1, np.int32), np.zeros(width + 1, np.int32), np.zeros(width + 1)
+    found, depth = 0, 0
+    while depth >= 0:
+        arc = arcs[depth]
+        if arc == first[nodes[depth] + 1]:
+            depth -= 1
+            continue
+        arcs[depth] += 1
+        if spent[depth] + slacks[arc] > allowance:
+            continue
+        if depth == width:
+            return -1
+        if targets[arc] != END:
+            depth += 1
+            nodes[depth], arcs[depth], spent[depth] = targets[arc], first[targets[arc]], spent[depth - 1] + slacks[arc]
+            continue
+        if found == len(paths):
+            return found + 1
+        for place in range(depth + 1):
+            paths[found, place] = labels[arcs[place] - 1]
+        found += 1
+    return found
