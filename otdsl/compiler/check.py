@@ -16,7 +16,7 @@ from otdsl.compiler.gen import GenCompiler, all_steps, has_moras
 from otdsl.compiler.lexicon.reader import LexiconReader
 from otdsl.compiler.models import fixed_rankings, stated_model
 from otdsl.compiler.scope import Context, Scope
-from otdsl.compiler.sources import FileReader, Program, gather, last_of
+from otdsl.compiler.sources import FileReader, Program, gather, last_of, refuse_rivals
 from otdsl.diagnostics import OtdslError, Source, Span, error, unknown
 from otdsl.files.reading import read_text
 from otdsl.forms.alphabet import Alphabet, fold
@@ -51,6 +51,7 @@ def check(source: Source, problems: Problems, read: FileReader = read_text) -> C
             names = [name_key(name.text) for name in allow.names] or [""]
             problems.allowed |= {(allow.code.text, name) for name in names}
     gen = last_of(program.of(tree.Gen), "gen block", problems)
+    refuse_rivals(program, program.of(tree.Gen), "GEN", problems)
     computed = gen or program.of(tree.Use) or any(isinstance(c.body, tree.Mark) for c in program.of(tree.Constraint))
     typed = bool(program.of(tree.Tableau)) and not computed
     with problems.noting():
@@ -90,7 +91,17 @@ def _scope(program: Program, gen: tree.Gen | None, typed: bool, problems: Proble
             ):
                 message = f"{entry.name.text} has allomorphs, but GEN does not choose among them"
                 raise error("no-choice", message, entry.name.span, "add `choose allomorphs` to the gen block")
+    _refuse_rival_morphemes(program, problems)
     return Scope(program, lexicon, problems)
+
+
+def _refuse_rival_morphemes(program: Program, problems: Problems) -> None:
+    entries: dict[str, list[tree.Entry]] = {}
+    for block in program.of(tree.Lexicon):
+        for entry in block.items:
+            entries.setdefault(entry.name.text, []).append(entry)
+    for name, namesakes in entries.items():
+        refuse_rivals(program, namesakes, f"the morpheme {name}", problems)
 
 
 def _check_option(option: tree.Option, alphabet: Alphabet) -> None:

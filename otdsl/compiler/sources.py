@@ -126,7 +126,7 @@ def last_of(statements: list[S], what: str, problems: Problems) -> S | None:
     return statements[-1] if statements else None
 
 
-Declaration = tree.Alphabet | tree.Feature | tree.Entry
+Declaration = tree.Alphabet | tree.Feature | tree.Entry | tree.Gen
 
 
 def refuse_rivals(program: Program, declarations: Sequence[Declaration], what: str, problems: Problems) -> None:
@@ -148,6 +148,6 @@ def _content(declaration: Declaration) -> list[str]:
     if isinstance(declaration, tree.Alphabet) and declaration.kind and declaration.kind.kind == "quoted":
         text = text.replace(declaration.kind.span.text, str(beside(declaration.kind).resolve()), 1)
     words = re.findall(r"[^\s{};]+", normal(text))
-    if isinstance(declaration, tree.Entry) or any(word == "=" or word.endswith(":") for word in words):
+    if isinstance(declaration, tree.Entry | tree.Gen) or any(word == "=" or word.endswith(":") for word in words):
         return words
     return sorted(words)

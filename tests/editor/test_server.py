@@ -270,7 +270,8 @@ async def test_ranges_in_each_encoding(encoding, file):
 
 async def test_past_the_budget_the_tests_still_run(editor, file, grammars):
     text = (grammars / "cv_syllables.ot").read_text("utf-8") + f"expect /V/ -> [V]\npredict /{'CV' * 20}/"
-    refused, failed = await editor.write(file, text)
+    assert [each.code for each in await editor.write(file, text)] == ["failed-expect"]
+    refused, failed = await editor.write(file, text.replace("parse σ", "move morpheme; parse σ"))  # rules out search
     assert (failed.code, refused.code, refused.severity) == ("failed-expect", "too-many-candidates", 2)
     assert editor.under(refused.range) == "delete segment" and "maxCandidates" in refused.message
 

@@ -79,3 +79,17 @@ def test_a_row_of_totals_is_no_word(load):
 def test_counts_under_other_titles_are_not_passed_over(title, load):
     with pytest.raises(OtdslError, match="each row would count once"):
         load(WORDS, w_csv=f"word,{title}\nta,3\nlo,4\n")
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "what"),
+    [
+        ("lexicon { root R /pa/ }", "lexicon { root R /ba/ }", "the morpheme R"),
+        ("gen { delete C }", "gen { delete V }", "GEN"),
+    ],
+)
+def test_two_extended_files_may_not_disagree(a, b, what, load):
+    text = 'alphabet ipa { p b a }\nextend "a.ot"\nextend "b.ot"\nconstraint A: mark every C\npredict /pa/\n'
+    with pytest.raises(OtdslError, match=f"{what} is declared differently in a.ot and b.ot"):
+        load(text, a_ot=a, b_ot=b)
+    assert len(load(text + b, a_ot=a, b_ot=b).tableaux) == 1

@@ -23,7 +23,7 @@ from otdsl.render.tableau.layout import HAND
 from otdsl.run import derivations
 from otdsl.run.analysis import Analysis
 from tests.brute_force import random_tableaux, tableaux_of
-from tests.gen.support import ANY, IPA, compiled, faults, refusal
+from tests.gen.support import ANY, IPA, compiled, faults, listing_refusal
 
 
 def recorded(monkeypatch, owner, name):
@@ -122,7 +122,7 @@ def repeated(steps, times, given):
 @pytest.mark.parametrize("steps", RUNS)
 def test_a_long_run_of_small_steps_is_refused_before_any_is_run(monkeypatch, steps):
     run = recorded(monkeypatch, pipeline.Stage, "run")
-    found = refusal(repeated(steps, 20, "ba" * 16))
+    found = listing_refusal(repeated(steps, 20, "ba" * 16))
     assert found.code == "too-many-candidates" and "at least" in found.message
     assert not run
 

@@ -4,8 +4,9 @@ import pytest
 
 from otdsl.api.compiling import compile_source
 from otdsl.diagnostics import OtdslError, Source
-from otdsl.engines.protocol import Budget
+from otdsl.engines.protocol import MAX_CANDIDATES, Budget
 from otdsl.run.expectations import verdicts
+from otdsl.tableaux import Coverage
 
 IPA = "alphabet ipa { p b t d k s n l ʔ a i u }\n"
 BARE = "alphabet syllables\n"
@@ -31,6 +32,11 @@ def marks(declarations, steps, body, given):
 def faults(text):
     """Return what is wrong with each `expect` line; None where it passes."""
     return [verdict.fault for verdict in verdicts(compiled(text))]
+
+
+def listing_refusal(text, candidates=MAX_CANDIDATES):
+    """The error for a job that needs every candidate, and so cannot be searched."""
+    return refusal(text, Budget(candidates, coverage=Coverage.ALL))
 
 
 def refusal(text, budget=None):
