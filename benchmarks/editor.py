@@ -83,7 +83,7 @@ def _wait(work: Callable[[], object]) -> float:
     return timed(work, 0, time.perf_counter)[1]
 
 
-def _edits(job: str, name: str, text: str, kinds: dict[str, Edit], most: float) -> Bound:
+def edit_times(job: str, name: str, text: str, kinds: dict[str, Edit], most: float) -> Bound:
     """Return the median of the slowest kind of edit. The first two kinds must need the whole evaluation."""
     with editing(name) as client:
 
@@ -105,7 +105,7 @@ def edits(lines: int = 2000) -> Iterator[Finding]:
         "constraint": ("without an onset", "with an onset", "failed-expect"),
         "typo": typo,
     }
-    yield _edits("a bundled grammar", "ilokano_hiatus.ot", bundled("ilokano_hiatus"), kinds, 0.05)
+    yield edit_times("a bundled grammar", "ilokano_hiatus.ot", bundled("ilokano_hiatus"), kinds, 0.05)
     head = bundled("final_devoicing")
     kinds = {
         "one line": ("/bɛd/ -> [bɛt]", "/bɛd/ -> [bɛd]", "failed-expect"),
@@ -114,13 +114,13 @@ def edits(lines: int = 2000) -> Iterator[Finding]:
         "constraint": ("[+voice] obstruent", "[+voice] onset", "failed-expect"),
         "typo": typo,
     }
-    yield _edits(f"{lines:,} `expect` lines", "long.ot", head + devoiced(lines), kinds, 0.3)
+    yield edit_times(f"{lines:,} `expect` lines", "long.ot", head + devoiced(lines), kinds, 0.3)
     kinds = {
         "new input": ("data {\n", "data {\n  /bɛb/ -> [bɛb] 1\n  /bɛp/ -> [pɛb]\n", "bounded-datum"),
         "new datum": ("data {\n", "data {\n  /bɛp/ -> [pɛb] {n}\n", "bounded-datum"),
         "typo": ("data {\n", "data {\n  /bɛp/ {n} -> [\n", "syntax"),
     }
-    yield _edits(f"{lines:,} lines of data", "long.ot", f"{head}data {{\n{devoiced(lines, '  ')}}}\n", kinds, 0.3)
+    yield edit_times(f"{lines:,} lines of data", "long.ot", f"{head}data {{\n{devoiced(lines, '  ')}}}\n", kinds, 0.3)
 
 
 def exploding_gen() -> Iterator[Finding]:

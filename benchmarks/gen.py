@@ -76,11 +76,12 @@ def candidates() -> Iterator[Finding]:
 
 
 def refusal() -> Iterator[Finding]:
-    deleting = FOOTING.replace("gen {", "gen {\ndelete σ up to 7")
-    for job, text in (("free footing", FOOTING), ("deletion, then free footing", deleting)):
+    for job, steps in (("free footing", "delete σ up to 0"), ("deletion, then free footing", "delete σ up to 7")):
+        # Moving a morpheme after another step rules out search.
+        text = FOOTING.replace("gen {", f"gen {{\n{steps}\nmove suffix")
         ran = run(*OTDSL, "compile", saved(f"{text}predict /{'LH' * 15}/"), status=2)
         agree("it gives the size after each step", "the size after each step" in ran.messages, True)
-        yield Bound(f"Refusing 30 syllables with {job}", ran.wall, ran.peak, 2)
+        yield Bound(f"Refusing to list 30 syllables with {job}", ran.wall, ran.peak, 2)
 
 
 def segments() -> Iterator[Finding]:

@@ -48,8 +48,8 @@ def models(size, rng):
     return Ranking(strata), Values("maxent", weights)
 
 
-def agree(seed):
-    sampler, rng = Sampler(seed), random.Random(seed)
+def agree(seed, kind=Sampler):
+    sampler, rng = kind(seed), random.Random(seed)
     hidden = rng.sample(["Ft", "σ", "μ", "links", "stress"], rng.choice([0, 0, 1, 2]))
     pair = Pair(sampler.grammar(), limit=3000)
     grammar, text = replace(pair.grammar, hidden=frozenset(hidden)), pair.text

@@ -15,7 +15,7 @@ class CandidateCache:
 
     def __init__(self) -> None:
         self._phonology: Hashable = None
-        self._places: dict[Input, int] = {}
+        self._places: dict[Hashable, int] = {}
         self._made: tuple[Candidates, Marks] | None = None
 
     def candidates(self, plan: Plan, given: Sequence[Input]) -> tuple[Candidates, Marks]:
@@ -23,7 +23,8 @@ class CandidateCache:
             self._phonology, self._places, self._made = plan.grammar.phonology, {}, None
         plan.budget.poll()
         inputs = plan.laid_out(given)
-        places = [self._places.get(each) for each in given]
+        keys = list(map(_key, given))
+        places = [self._places.get(key) for key in keys]
         known = {number: place for number, place in enumerate(places) if place is not None}
         fresh = [number for number, place in enumerate(places) if place is None]
         firsts = np.searchsorted(inputs.tableau, np.arange(len(given)))  # each input's first choice of allomorphs
@@ -36,8 +37,17 @@ class CandidateCache:
         whole = Candidates.joined([candidates for candidates, _ in parts])._replace(inputs=inputs)
         order = np.argsort(whole.variant, kind="stable")
         whole, marks = whole.take(order), np.concatenate([marks for _, marks in parts])[order]
-        self._places, self._made = {each: number for number, each in enumerate(given)}, (whole, marks)
+        self._places, self._made = {key: number for number, key in enumerate(keys)}, (whole, marks)
         return whole, marks.copy()  # typed marks are written into the copy
+
+
+def _key(given: Input) -> Hashable:
+    """Plain tuples are quicker to hash than the nested records, and this is done at every keystroke."""
+    forms = [
+        (each.item, each.kind, *[(form.written, form.attributes) for form in each.allomorphs])
+        for each in given.morphemes
+    ]
+    return given.base, *forms
 
 
 def _moved(candidates: Candidates, marks: Marks, which: Sequence[int], firsts: Indices) -> tuple[Candidates, Marks]:

@@ -1,23 +1,25 @@
 """A candidate as a string of columns, each of which lines up an input terminal with an output terminal.
 
 Either side may be missing, for a deletion or an insertion. A column with no output side never directly follows an
-insertion, so each candidate is exactly one string.
+insertion, so each candidate is exactly one string. A terminal that moves has two columns, which share a tag.
 """
 
-from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-from otdsl.engines.search.obstacles import uses_bases
 from otdsl.forms.structure import Form
-from otdsl.forms.written import Written
-from otdsl.grammar.constraints import OnlyFor, bodies_in, formulas_in
-from otdsl.grammar.formulas import Formula, IsMorpheme, Selection, walk
-from otdsl.grammar.grammar import Grammar
-from otdsl.grammar.lexicon import Input
-from otdsl.grammar.steps import Forbid, ParseSyllables, flattened
 
-NEW_MORA = 2  # a mora with no correspondent; 0 and 1 are the moras of the column's input terminal
+
+class Mora(IntEnum):
+    """Which mora of the input a mora corresponds to."""
+
+    FIRST = 0  # of the input terminal in the same column
+    SECOND = 1
+    NEW = 2  # none
+    CARRIED_FIRST = 3  # of the terminal that arrives in this column
+    CARRIED_SECOND = 4
+    FROM_LEFT = 5  # the last that was sent to the right, by `relink`
+    FROM_RIGHT = 6
 
 
 class Part(IntEnum):
@@ -33,7 +35,7 @@ class Terminal(NamedTuple):
 
     symbol: int
     stress: int = 0
-    moras: tuple[int, ...] = ()
+    moras: tuple[Mora, ...] = ()
     role: int = 0
     opens_syllable: bool = False
     foot: Part = Part.OUTSIDE
@@ -58,9 +60,12 @@ class Column(NamedTuple):
     morpheme: MorphemeStart | None = None
     opens_word: bool = False
     has_base: bool = False  # on the column that opens the word
-    # After metathesis or coalescence, the input terminal of one column corresponds to the output of a later one.
-    leaves: bool = False
-    arrives: bool = False
+    given: int = 0  # which column of the input strings this comes from; 0 if GEN has added it
+    # The tag of a terminal that leaves from here, or arrives here. It is negative if the arrival is on the left.
+    leaves: int = 0
+    arrives: int = 0
+    mover: int = 0  # numbers a morpheme that has moved, on its start and on its terminals
+    sends: tuple[int, int] = (0, 0)  # which input mora, from 1, is relinked to the left, and which to the right
     sites: int = 0  # while a step applies: a bit for each of its descriptions that this column fits
 
     def side(self, form: Form) -> Terminal | None:
@@ -72,71 +77,8 @@ class Column(NamedTuple):
     def inserted(self) -> bool:
         return self.output is not None and self.input is None and not self.arrives
 
-    @property
-    def as_given(self) -> "Column":
-        """The column of the faithful candidate that this one comes from. For an insertion it is empty."""
-        return Column(self.input, self.input, self.base, self.morpheme, self.opens_word, self.has_base)
 
-
-def _formulas(grammar: Grammar) -> Iterator[Formula]:
-    for constraint in grammar.constraints:
-        yield from formulas_in(constraint.body)
-    for step in flattened(grammar.gen.steps):
-        selections = [value for value in vars(step).values() if isinstance(value, Selection)]
-        if isinstance(step, ParseSyllables):
-            selections = [slot.fits for template in step.templates for slot in template]
-        if isinstance(step, Forbid):
-            yield from formulas_in(step.body)
-        for selection in selections:
-            yield from walk(selection.fits)
-
-
-class InputSpeller:
-    """Writes inputs as the columns of their faithful candidates."""
-
-    def __init__(self, grammar: Grammar) -> None:
-        self.notation, self.with_bases = grammar.notation, uses_bases(grammar)
-        bodies = (body for constraint in grammar.constraints for body in bodies_in(constraint.body))
-        self.named = {each.item for body in bodies if isinstance(body, OnlyFor) for each in body.morphemes}
-        self.named |= {formula.item for formula in _formulas(grammar) if isinstance(formula, IsMorpheme)}
-
-    def variants(self, given: Input) -> list[list[Column]]:
-        """Return a string for each choice of allomorphs."""
-        base = given.base if self.with_bases else None
-        strings = []
-        for variant, choice in enumerate(given.variants()):
-            columns = [Column(opens_word=True, has_base=base is not None)]
-            for morpheme, allomorph in zip(given.morphemes, choice, strict=True):
-                item = morpheme.item if morpheme.item in self.named else ""
-                columns.append(Column(morpheme=MorphemeStart(morpheme.kind, item, allomorph.attributes)))
-                columns += [Column(terminal, terminal) for terminal in self._terminals(allomorph.written)]
-            if base:
-                columns = _with_base(columns, self._terminals(base.written), base.positions[variant])
-            strings.append(columns)
-        return strings
-
-    def _terminals(self, written: Written) -> list[Terminal]:
-        alphabet, none = self.notation.alphabet, [0] * len(written.symbols)
-        links, terminals = (Part.OUTSIDE,) * self.notation.links, []
-        planes = (written.symbols, written.stress or none, written.moraic or none, written.long or none)
-        for symbol, stress, moraic, long in zip(*planes, strict=True):
-            weight = 0
-            if alphabet.bare:
-                weight = int(alphabet.weights[symbol])
-            elif self.notation.moraic and (moraic or alphabet.vowels[symbol]):
-                weight = 2 if long else 1
-            terminals.append(Terminal(symbol, stress, tuple(range(weight)), links=links))
-        return terminals
-
-
-def _with_base(columns: list[Column], base: list[Terminal], positions: tuple[int, ...]) -> list[Column]:
-    """A terminal of the base that stands for none of the input gets a column just after its left neighbour's."""
-    places = [place for place, column in enumerate(columns) if column.input]
-    groups, last = [[column] for column in columns], 0
-    for terminal, position in zip(base, positions, strict=True):
-        if position:
-            last = places[position - 1]
-            groups[last][0] = columns[last]._replace(base=terminal)
-        else:
-            groups[last].append(Column(base=terminal))
-    return [column for group in groups for column in group]
+def carried(terminal: Terminal) -> Terminal:
+    """Return a terminal as it is once it has left its column."""
+    renamed = {Mora.FIRST: Mora.CARRIED_FIRST, Mora.SECOND: Mora.CARRIED_SECOND}
+    return terminal._replace(moras=tuple(renamed.get(mora, mora) for mora in terminal.moras))

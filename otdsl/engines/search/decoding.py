@@ -5,14 +5,21 @@ from collections.abc import Callable
 import numpy as np
 
 from otdsl.arrays import Array, Indices
-from otdsl.engines.enumeration.forms.candidates import NEW_MORA as NEW_IN_PLANE
-from otdsl.engines.enumeration.forms.candidates import Candidates, Forms, Inputs
+from otdsl.engines.enumeration.forms.candidates import NEW_MORA, Candidates, Forms, Inputs
 from otdsl.engines.enumeration.forms.planes import looked_up, positions, running
-from otdsl.engines.search.columns import NEW_MORA, Column, Part, Terminal
+from otdsl.engines.search.columns import Column, Part, Terminal
 from otdsl.engines.search.machines import Machines
 from otdsl.engines.search.obstacles import UnsearchableError
 
 MAX_OUTPUT = 250  # terminals, which the planes number within a byte
+
+
+def _last(values: Array) -> Array:
+    """Return, for each row, the nearest value above it that is not 0."""
+    found = np.zeros_like(values)
+    for row in range(1, len(values)):
+        found[row] = np.where(values[row - 1], values[row - 1], found[row - 1])
+    return found
 
 
 def decode(paths: Array, tableaux: Indices, inputs: Inputs, machines: Machines) -> Candidates:
@@ -46,9 +53,11 @@ def decode(paths: Array, tableaux: Indices, inputs: Inputs, machines: Machines) 
 
     reads = along(lambda column: column.input is not None)
     own = np.cumsum(reads, axis=0) * reads
-    carried = np.maximum.accumulate(own * along(lambda column: column.leaves), axis=0) * along(
-        lambda column: column.arrives
-    )
+    carried = np.zeros_like(own)
+    for tag in {column.arrives for column in machines.columns} - {0}:
+        left = np.where(along(lambda column: column.leaves) == tag, own, 0)
+        origin = _last(left) if tag > 0 else _last(left[::-1])[::-1]
+        carried = np.where(along(lambda column: column.arrives) == tag, origin, carried)
     source = packed(np.where(carried, carried, own))
     planes = {"source": source, "stress": plane(lambda each: each.stress), "head": plane(lambda each: each.head)}
     planes["morpheme"] = looked_up(inputs.forms["morpheme"].take(variant, axis=1), source)
@@ -59,9 +68,17 @@ def decode(paths: Array, tableaux: Indices, inputs: Inputs, machines: Machines) 
         planes["syllable"] = np.where(planes["role"], running(plane(lambda each: each.opens_syllable)), 0)
     if (feet := plane(lambda each: each.foot)).any():
         planes["foot"] = np.where(feet, running(feet == Part.FIRST), 0)
-    for index, name in enumerate(("mora1", "mora2") if notation.moraic else ()):
-        mora = plane(lambda each: each.moras[index] + 1 if index < len(each.moras) else 0)  # noqa: B023
-        planes[name] = np.select([mora == 0, mora == NEW_MORA + 1], [0, NEW_IN_PLANE], 2 * (source - 1) + mora)
+    if notation.moraic:
+        # In a plane, the moras of input position p are 2p - 1 and 2p.
+        to_left, to_right = (
+            np.where(sent, 2 * own - 2 + sent, 0)
+            for sent in (along(lambda each: each.sends[0]), along(lambda each: each.sends[1]))
+        )
+        numbers = [2 * own - 1, 2 * own, np.full_like(own, NEW_MORA), 2 * carried - 1, 2 * carried]
+        numbers += [_last(to_right), _last(to_left[::-1])[::-1]]
+        by_kind = [np.zeros_like(labels), *map(packed, numbers)]
+        planes["mora1"] = np.choose(plane(lambda each: each.moras[0] + 1 if each.moras else 0), by_kind)
+        planes["mora2"] = np.choose(plane(lambda each: each.moras[1] + 1 if each.moras[1:] else 0), by_kind)
     for kind in range(notation.links):
         parts = plane(lambda each: each.links[kind])  # noqa: B023
         anchors = np.maximum.accumulate(np.where(parts == Part.FIRST, positions(width), 0), axis=0)

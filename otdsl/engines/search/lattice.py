@@ -31,6 +31,8 @@ class Lattice(NamedTuple):
 
     def through(self, transducer: Transducer) -> tuple["Lattice", Array, Array]:
         """Return the paths that a transducer accepts, and for each arc the transducer's cell and the arc here."""
+        if len(transducer.successors) == 1 and transducer.successors.min() == 0:  # it neither splits nor drops a node
+            return self, transducer.letters.take(self.labels, mode="clip"), np.arange(len(self.labels))
         if len(self.first) * len(transducer.successors) > MAX_PAIRS:
             raise UnsearchableError("needs too large a lattice")
         first, targets, origins, cells = lattices.intersect(*self, transducer.letters, transducer.successors, MAX_ARCS)

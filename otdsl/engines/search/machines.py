@@ -10,10 +10,12 @@ from otdsl.arrays import Array, Marks, offsets_of
 from otdsl.engines.search.automata.constraints import ConstraintAutomata
 from otdsl.engines.search.automata.counting import Transducer, counting_transducer
 from otdsl.engines.search.automata.dfa import Dfa, constant
-from otdsl.engines.search.columns import Column, InputSpeller
-from otdsl.engines.search.gen.acceptor import NOTHING, Acceptor
+from otdsl.engines.search.columns import Column
+from otdsl.engines.search.gen.acceptor import Acceptor
 from otdsl.engines.search.gen.pipeline import apply_steps, blaming
+from otdsl.engines.search.inputs import InputSpeller
 from otdsl.engines.search.lattice import Lattice
+from otdsl.engines.search.obstacles import UnsearchableError
 from otdsl.grammar.grammar import Grammar
 from otdsl.grammar.lexicon import Input
 from otdsl.kernels.lattices import END
@@ -35,8 +37,11 @@ class ConstraintMachine:
             self.transducer = counting_transducer(self.dfa, self.ceiling)
 
     def weigh(self, lattice: Lattice) -> tuple[Lattice, Array, Array]:
-        with self.blame():
+        try:
             return lattice.through(self.transducer)
+        except UnsearchableError:
+            with self.blame():
+                raise
 
     def best(self, lattice: Lattice) -> tuple[Lattice, int]:
         """Return those with the fewest marks. A ceiling only understates, so if none is at it they are right."""
@@ -64,9 +69,17 @@ class Machines:
     """Labels are the numbers of `columns`, then `end`, then one for each choice of allomorphs."""
 
     def __init__(self, grammar: Grammar, inputs: Sequence[Input], poll: Callable[[], object]) -> None:
-        self.grammar, self.poll, self.speller = grammar, poll, InputSpeller(grammar)
-        strings = (string for given in inputs for string in self.speller.variants(given))
-        self.given = list(dict.fromkeys(column for string in strings for column in string))
+        self.grammar, self.poll = grammar, poll
+        speller, numbers = InputSpeller(grammar), dict[Column, int]()
+        # For each input: each string's choice of allomorphs, and the numbers of its columns.
+        self.strings = {
+            given: [
+                (variant, [numbers.setdefault(column, len(numbers) + 1) for column in string])
+                for variant, string in speller.strings(given)
+            ]
+            for given in inputs
+        }
+        self.given = [column._replace(given=number) for column, number in numbers.items()]
         gen = apply_steps(Acceptor.faithful(self.given), grammar.gen.steps, grammar, poll)
         self.gen = gen.restricted(constant(len(gen.columns), True))
         self.columns, self.end = self.gen.columns, len(self.gen.columns)
@@ -87,8 +100,8 @@ class Machines:
         return machines
 
     @cached_property
-    def _blocks(self) -> dict[Column, tuple[Array, Array, Array]]:
-        """For each input column, and NOTHING for the end: each state's number of arcs, their targets and labels.
+    def _blocks(self) -> list[tuple[Array, Array, Array]]:
+        """For the end, and then each column of `given`: each state's number of arcs, their targets and labels.
 
         A target is a state at the same place for an insertion, one at the next place otherwise, or -1 for the end.
         """
@@ -96,19 +109,19 @@ class Machines:
         arcs = [(state, *arc) for state, leaving in enumerate(self.gen.arcs()) for arc in leaving]
         arcs += [(state, self.end, -1) for state in np.flatnonzero(self.gen.dfa.accepting).tolist()]
         sources, labels, targets = np.array(sorted(arcs), np.int32).reshape(-1, 3).T
-        numbers = {column: number for number, column in enumerate([NOTHING, *self.given])}
-        reads = np.array([*(numbers[column.as_given] for column in self.columns), 0])[labels]
+        reads = np.array([*(column.given for column in self.columns), 0])[labels]
         inserts = (reads == 0) & (labels != self.end)
         targets = np.where(reads == 0, targets, targets + states)
-        blocks = {}
-        for column, number in numbers.items():
+        blocks = []
+        for number in range(len(self.given) + 1):
             own = inserts | (reads == number)
-            blocks[column] = np.bincount(sources[own], minlength=states), targets[own], labels[own]
+            blocks.append((np.bincount(sources[own], minlength=states), targets[own], labels[own]))
         return blocks
 
     def lattice(self, given: Input) -> Lattice:
-        strings, states = self.speller.variants(given), len(self.gen.dfa.table)
-        blocks = [self._blocks[column] for string in strings for column in (*string, NOTHING)]
+        variants, strings = zip(*self.strings[given], strict=True)
+        states = len(self.gen.dfa.table)
+        blocks = [self._blocks[number] for string in strings for number in (*string, 0)]
         sizes, targets, labels = (np.concatenate(part) for part in zip(*blocks, strict=True))
         bases = 2 + states * np.arange(len(blocks))
         targets = np.where(targets < 0, END, targets + np.repeat(bases, [len(block[1]) for block in blocks]))
@@ -116,7 +129,7 @@ class Machines:
         parts = (
             offsets_of(np.concatenate([[len(strings), 0], sizes])),
             np.concatenate([starts, targets]),
-            np.concatenate([self.end + 1 + np.arange(len(strings)), labels]),
+            np.concatenate([self.end + 1 + np.array(variants), labels]),
         )
         return Lattice(*(part.astype(np.int32) for part in parts)).trimmed()
 

@@ -1,9 +1,11 @@
 """What rules out search: correspondence that is not local, and whatever only a full list can give."""
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 from otdsl.diagnostics import Diagnostic, Span
+from otdsl.engines.enumeration.forms.candidates import MAX_TERMINALS
+from otdsl.engines.enumeration.limits import long_input
 from otdsl.grammar import steps
 from otdsl.grammar.constraints import MarkEvery, MarkSequence, bodies_in, needs_base
 from otdsl.grammar.data import Output
@@ -38,7 +40,11 @@ def check_searchable(grammar: Grammar, inputs: Sequence[Input], outputs: Sequenc
         if constraint.body is None:
             raise UnsearchableError(f"{constraint.name} is marked by hand", constraint.span)
     with_bases = uses_bases(grammar)
-    _check_steps(grammar.gen.steps, [], with_bases or grammar.notation.moraic or grammar.alphabet.bare)
+    later = list(dropwhile(lambda step: isinstance(step, steps.Move | steps.ChooseAllomorphs), grammar.gen.steps))
+    first = grammar.gen.steps[: len(grammar.gen.steps) - len(later)]
+    _check_steps(later, list(first), grammar.alphabet.bare)
+    if any(isinstance(step, steps.Move) for step in first) and (long := next(filter(long_input, inputs), None)):
+        raise UnsearchableError(f"`move` takes at most {MAX_TERMINALS} terminals", long.span)
     for given in inputs:
         _check_input(given, with_bases)
     for output in outputs:
@@ -58,34 +64,43 @@ def _check_input(given: Input, with_bases: bool) -> None:
             raise UnsearchableError("this base has its segments in another order than the input", given.span)
 
 
-def _check_steps(later: Sequence[steps.Step], earlier: list[steps.Step], fixed_order: bool) -> list[steps.Step]:
+def _check_steps(later: Sequence[steps.Step], earlier: list[steps.Step], bare: bool) -> list[steps.Step]:
     """Return all the steps that may have applied by the end of these."""
     for step in later:
         if isinstance(step, steps.Either):
-            branches = [_check_steps(branch, earlier, fixed_order) for branch in step.branches]
+            branches = [_check_steps(branch, earlier, bare) for branch in step.branches]
             earlier = [*earlier, *(each for branch in branches for each in branch[len(earlier) :])]
-        elif cause := next(_causes(step, earlier, fixed_order), None):
+        elif cause := next(_causes(step, earlier, bare), None):
             raise UnsearchableError(f"`{step.text}` {cause}", step.span)
         else:
             earlier = [*earlier, step]
     return earlier
 
 
-def _causes(step: steps.Step, earlier: Sequence[steps.Step], fixed_order: bool) -> Iterator[str]:
+def _causes(step: steps.Step, earlier: Sequence[steps.Step], bare: bool) -> Iterator[str]:
+    """After some steps, a later one could give one candidate by two strings, which would then count twice."""
+
     def follows(*kinds: type[steps.Step]) -> Iterator[str]:
         return (f"comes after `{each.text}`" for each in earlier if isinstance(each, kinds))
 
+    reordering = (steps.Move, steps.Swap, steps.Coalesce)
     if step.alters_string:
         yield from follows(steps.Link)
     match step:
-        case steps.Move() | steps.Reduplicate() | steps.RelinkMora():
-            yield "puts a correspondent at any distance from its source"
+        case steps.Reduplicate():
+            yield "makes a copy, which no finite automaton can compare with its base"
+        case steps.Move():
+            yield "is not the first step"
         case steps.Swap() | steps.Coalesce():
-            if fixed_order:
-                yield "stands in a grammar with moras, bare syllables or an OO-base"
-            yield from follows(steps.Swap, steps.Coalesce, steps.Insert)
+            if bare and isinstance(step, steps.Coalesce):
+                yield "joins bare syllables"
+            yield from follows(*reordering, steps.Insert, steps.RelinkMora)
+        case steps.RelinkMora():
+            yield from follows(*reordering, steps.RelinkMora)
+        case steps.DeleteMora() | steps.ChangeFeatures() | steps.ReplaceSymbols() | steps.AssignFeatures():
+            yield from follows(steps.RelinkMora)
         case steps.Delete():
-            yield from follows(steps.Swap, steps.Coalesce)
+            yield from follows(*reordering, steps.RelinkMora)
             # A deletion is written before any insertion beside it, so no step so far may depend on which came first.
             inserts = [place for place, each in enumerate(earlier) if isinstance(each, steps.Insert)]
             if inserts and any(map(_looks_at_order, [*earlier[inserts[0] :], step])):

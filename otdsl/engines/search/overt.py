@@ -8,7 +8,7 @@ from otdsl.arrays import Array
 from otdsl.engines.enumeration.forms.overt import typed_forms
 from otdsl.engines.enumeration.forms.planes import starts
 from otdsl.engines.search.automata.dfa import numbered
-from otdsl.engines.search.columns import Column, Part, Terminal
+from otdsl.engines.search.columns import Column, Mora, Part, Terminal
 from otdsl.engines.search.lattice import Lattice
 from otdsl.engines.search.machines import Machines
 from otdsl.forms.written import Written
@@ -47,7 +47,7 @@ class Listener:
         planes = (forms["symbol"], forms["stress"], weights, forms["role"], starts(forms["syllable"]), feet)
         word = []
         for symbol, stress, weight, role, opens, foot in np.hstack(planes)[: len(written.symbols)].tolist():
-            sound = self._sound(Terminal(symbol, stress, (0,) * weight, role, bool(opens), Part(foot)))
+            sound = self._sound(Terminal(symbol, stress, (Mora.NEW,) * weight, role, bool(opens), Part(foot)))
             if sound not in self.numbers:
                 return None
             word.append(self.numbers[sound])

@@ -7,6 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from otdsl.arrays import Array
 from otdsl.engines.search.lattice import Lattice
 from otdsl.engines.search.machines import ConstraintMachine
 from otdsl.logic.erc.fred import members
@@ -24,7 +25,6 @@ class Optimizer:
         self.start: Profile = (UNKNOWN,) * len(constraints)
         self.lattices = {self.start: lattice}
         self._steps: dict[tuple[Profile, int], Profile] = {}
-        self._needs: tuple[Profile, int, list[list[int]]] = ((), 0, [])
 
     def step(self, profile: Profile, constraint: int) -> Profile:
         if profile[constraint] != UNKNOWN:
@@ -52,20 +52,20 @@ class Optimizer:
         if all(len(stratum) == 1 for stratum in strata):
             return known
         fixed = {lower: [1 << each for each in upper] for upper, below in pairwise(strata) for lower in below}
+        marks = np.array(known)
         for winner in known:
+            needs = _Needs(winner, marks, fixed)
             for constraint in default:
                 poll()
-                while winner[constraint] and (ranking := self._beating(winner, constraint, known, fixed)):
+                while winner[constraint] and (ranking := self._beating(winner, constraint, needs)):
                     known.append(self.optimum([*ranking, *default]))
+                    marks = np.array(known)
+                    needs = _Needs(winner, marks, fixed)
         return known
 
-    def _beating(
-        self, winner: Profile, constraint: int, known: Sequence[Profile], fixed: dict[int, list[int]]
-    ) -> list[int]:
+    def _beating(self, winner: Profile, constraint: int, needs: "_Needs") -> list[int]:
         """Return the top of any ranking under which the winner beats those that are known, but not all others."""
-        if self._needs[:2] != (winner, len(known)):
-            self._needs = winner, len(known), _needs(winner, known, fixed)
-        for above in _least_tops(constraint, self._needs[2]):
+        for above in _least_tops(constraint, needs):
             profile = self.start
             for each in (*above, constraint):
                 profile = self.step(profile, each)
@@ -74,24 +74,27 @@ class Optimizer:
         return []
 
 
-def _needs(winner: Profile, known: Sequence[Profile], fixed: dict[int, list[int]]) -> list[list[int]]:
-    """For each constraint, sets of constraints as bits, of which one member each must be above it."""
-    marks = np.array(known)
-    preferring = [
-        int.from_bytes(row.tobytes(), "little") for row in np.packbits(marks > winner, axis=1, bitorder="little")
-    ]
-    found = []
-    for constraint, against in enumerate((marks < winner).T):
-        least: list[int] = []
-        sets = {*fixed.get(constraint, ()), *(preferring[rival] for rival in np.flatnonzero(against).tolist())}
-        for bits in sorted(sets, key=int.bit_count):
-            if not any(smaller & bits == smaller for smaller in least):
-                least.append(bits)
-        found.append(least)
-    return found
+class _Needs(dict[int, list[int]]):
+    """For each constraint: sets of constraints, as bits, of which a winner needs one member each above it."""
+
+    def __init__(self, winner: Profile, known: Array, fixed: dict[int, list[int]]) -> None:
+        excess = known - winner
+        powers = np.array(
+            [1 << constraint for constraint in range(len(winner))], np.int64 if len(winner) < 63 else object
+        )
+        self.preferring, self.against, self.fixed = (excess > 0) @ powers, (excess < 0).T, fixed
+
+    def __missing__(self, constraint: int) -> list[int]:
+        sets = {*self.fixed.get(constraint, ()), *self.preferring[self.against[constraint]].tolist()}
+        left, least = sorted(sets, key=int.bit_count), []
+        while left:
+            least.append(smallest := left[0])
+            left = [bits for bits in left if smallest & bits != smallest]
+        self[constraint] = least
+        return least
 
 
-def _least_tops(constraint: int, needs: Sequence[Sequence[int]]) -> Iterator[tuple[int, ...]]:
+def _least_tops(constraint: int, needs: _Needs) -> Iterator[tuple[int, ...]]:
     """Yield ways to rank some constraints so that this one may come next. Every other way includes one of them."""
     tops: list[int] = []
     seen: set[tuple[int, tuple[int, ...]]] = set()

@@ -101,5 +101,5 @@ class ConstraintAutomata(FormulaAutomata):
             return self.watcher.dfa(rule, [*nodes, Node(domain, form)], lambda column: True)
         # Nodes of different forms are compared by their correspondents in the input.
         if any(column.leaves for column in self.columns):
-            raise UnsearchableError("conjoins across forms, where GEN can swap or coalesce")
+            raise UnsearchableError("conjoins across forms, where GEN can reorder or coalesce")
         return self.watcher.dfa(rule, [*nodes, node_of(domain)], lambda column: column.input is not None)

@@ -6,6 +6,7 @@ from itertools import count
 import numpy as np
 
 from otdsl.engines.search.automata import rules
+from otdsl.engines.search.automata.correspondence import CORRESPONDS, ends_of
 from otdsl.engines.search.automata.counting import quantified
 from otdsl.engines.search.automata.dfa import Dfa, complement, constant, exactly_one, intersection, renamed, union
 from otdsl.engines.search.automata.nodes import Rule, Watcher, node_of
@@ -136,17 +137,7 @@ class FormulaAutomata:
         )
 
     def _corresponds(self, source: Variable, result: Variable) -> Dfa:
-        nodes = [node_of(source), node_of(result)]
-        if source.sort != "μ":
-            return self.watcher.dfa(rules.CORRESPONDS, nodes, lambda column: (column.leaves, column.arrives))
-
-        def pairs(column: Column) -> tuple[tuple[int, int], ...]:
-            if source.form == "OO-base":
-                return (1, 1), (2, 2)
-            moras = column.output.moras if column.output else ()
-            return tuple((mora + 1, place) for place, mora in enumerate(moras, 1))
-
-        return self.watcher.dfa(rules.MORAS_CORRESPOND, nodes, pairs)
+        return self.watcher.dfa(CORRESPONDS, [node_of(source), node_of(result)], lambda column: ends_of(column, source))
 
     def position(self, one: Variable, other: Variable, relation: Relation, tier: Selection | None = None) -> Dfa:
         nodes = [node_of(one), node_of(other)]

@@ -33,6 +33,7 @@ class Cue(NamedTuple):
     holds: bool  # its terminal is in the one that is open
     leaves: bool = False  # its terminal turns up later, and stays in this morpheme
     arrives: bool = False
+    mover: int = 0  # a morpheme that has moved holds the terminals with its number, wherever they are
 
 
 def cues(column: Column, sort: Sort, form: Form, link_steps: int) -> tuple[Cue, ...]:
@@ -54,9 +55,13 @@ def cues(column: Column, sort: Sort, form: Form, link_steps: int) -> tuple[Cue, 
         case "PrWd":
             return (Cue(column.opens_word, False, present),)
         case "morpheme":
-            opens, moved = column.morpheme is not None, form == "output"
+            opens = column.morpheme is not None
+            if column.mover:
+                return (Cue(opens, False, present, mover=column.mover),)
+            if form != "output":
+                return (Cue(opens, opens, present),)
             holds = present and column.input is not None
-            return (Cue(opens, opens, holds, moved and column.leaves, moved and column.arrives),)
+            return (Cue(opens, opens, holds, bool(column.leaves), bool(column.arrives)),)
     parts = terminal.links if terminal else (Part.OUTSIDE,) * link_steps
     return tuple(Cue(part == Part.FIRST, part == Part.FIRST, part != Part.OUTSIDE) for part in parts)
 
@@ -65,6 +70,7 @@ class _Progress(NamedTuple):
     mark: int = 0  # 0 until the node has begun
     open: bool = False
     carrying: bool = False
+    mover: int = 0
 
 
 def _follow(progress: _Progress, choices: tuple[Cue, ...], mark: int) -> tuple[_Progress, bool] | None:
@@ -74,6 +80,10 @@ def _follow(progress: _Progress, choices: tuple[Cue, ...], mark: int) -> tuple[_
     if not mark and not progress.mark:
         return progress, False
     cue = choices[(mark or progress.mark) - 1]
+    if mover := cue.mover if mark else progress.mover:
+        return _Progress(mark or progress.mark, mover=mover), cue.holds and cue.mover == mover
+    if cue.mover:
+        return progress, False
     is_open = bool(mark) or (progress.open and not cue.closes)
     carrying = (is_open and cue.leaves) or (progress.carrying and not cue.arrives)
     inside = (is_open and cue.holds) or (progress.carrying and cue.arrives)

@@ -20,8 +20,6 @@ OVERLAPS = _somewhere(lambda reading: all(reading.inside))
 # The first node has a terminal that is in the third, and not in the second.
 REACHES = _somewhere(lambda reading: reading.inside == (True, False, True))
 MORAS_IN_ORDER = _somewhere(lambda reading: reading.marks == (1, 2))
-# `seen` has the pairs of marks that correspond on that column.
-MORAS_CORRESPOND = _somewhere(lambda reading: reading.marks in reading.seen)
 
 
 def _within(begun: bool, reading: Reading) -> bool | None:
@@ -62,17 +60,6 @@ def _before(state: _Order, reading: Reading) -> _Order | None:
 
 
 BEFORE = Rule(_Order.NEITHER, _before, lambda state: state is _Order.IN_SECOND)
-
-
-def _corresponds(state: tuple[bool, bool], reading: Reading) -> tuple[bool, bool]:
-    """The nodes are in the input or the base, and in the output. `seen` is the column's `leaves` and `arrives`."""
-    (found, carried), (source, result), (leaves, arrives) = state, reading.inside, reading.seen
-    if found or (result and (source or (arrives and carried))):
-        return True, False
-    return False, source if leaves else carried and not arrives
-
-
-CORRESPONDS = Rule((False, False), _corresponds, lambda state: bool(state[0]))
 
 
 def _values(compare: Callable[[int, int], bool]) -> Rule:

@@ -35,7 +35,7 @@ class Acceptor(NamedTuple):
 
     @classmethod
     def faithful(cls, columns: Sequence[Column]) -> "Acceptor":
-        """Accept the start of a word and of a morpheme, and then any of the other columns."""
+        """Accept the start of a word, and then any of the other columns."""
         letters = np.array([0 if each.opens_word else 1 for each in columns], np.intp)
         return cls(columns, Dfa(letters, (), np.array([[1, 2], [2, 1], [2, 2]]), np.array([False, True, False])))
 

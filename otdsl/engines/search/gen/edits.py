@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from otdsl.engines.search.columns import NEW_MORA, Column, Part, Terminal
+from otdsl.engines.search.columns import Column, Mora, Part, Terminal, carried
 from otdsl.engines.search.gen.acceptor import Moves, Rewriter
 from otdsl.engines.search.gen.sites import is_site
 from otdsl.engines.search.obstacles import UnsearchableError
@@ -48,18 +48,24 @@ def at_every_site(result: Callable[[Terminal], Terminal]) -> Rewriter:
     return Rewriter(0, moves)
 
 
-def turned(terminal: Terminal, symbol: int, notation: Notation, from_input: Terminal | None = None) -> Terminal:
-    """A vowel that becomes a consonant loses its stress and moras, and any vowel has a mora if others do."""
-    alphabet = notation.alphabet
-    if alphabet.bare:  # the nth mora of a bare syllable corresponds to the nth of its source
-        kept = len(from_input.moras) if from_input else 0
-        moras = tuple(n if n < kept else NEW_MORA for n in range(alphabet.weights[symbol]))
-        return terminal._replace(symbol=symbol, moras=moras)
-    if alphabet.vowels[terminal.symbol] and not alphabet.vowels[symbol]:
+def _with_symbol(terminal: Terminal, symbol: int, notation: Notation) -> Terminal:
+    """A vowel that becomes a consonant loses its stress and moras."""
+    if notation.alphabet.vowels[terminal.symbol] and not notation.alphabet.vowels[symbol]:
         return terminal._replace(symbol=symbol, stress=0, moras=())
-    if notation.moraic and alphabet.vowels[symbol] and not terminal.moras:
-        return terminal._replace(symbol=symbol, moras=(NEW_MORA,))
     return terminal._replace(symbol=symbol)
+
+
+def turned(terminal: Terminal, symbol: int, notation: Notation) -> Terminal:
+    """Return a terminal with another symbol, and with the moras that this symbol must have."""
+    alphabet = notation.alphabet
+    if alphabet.bare:  # the nth mora of a bare syllable corresponds to the nth of its source, if that has one
+        first = terminal.moras[0] if terminal.moras else Mora.NEW
+        second = first if first is Mora.NEW else Mora(first + 1)
+        return terminal._replace(symbol=symbol, moras=(first, second)[: alphabet.weights[symbol]])
+    terminal = _with_symbol(terminal, symbol, notation)
+    if notation.moraic and alphabet.vowels[symbol] and not terminal.moras:
+        return terminal._replace(moras=(Mora.NEW,))
+    return terminal
 
 
 def substitution(step: Substitution, notation: Notation) -> Rewriter:
@@ -68,9 +74,7 @@ def substitution(step: Substitution, notation: Notation) -> Rewriter:
     def options(column: Column, terminal: Terminal) -> list[Terminal]:
         if not isinstance(step, steps.ReplaceSymbols) and not is_site(column):
             return []
-        return [
-            turned(terminal, new, notation, column.input) for new in np.flatnonzero(pairs[terminal.symbol]).tolist()
-        ]
+        return [turned(terminal, new, notation) for new in np.flatnonzero(pairs[terminal.symbol]).tolist()]
 
     def assigned(state: int, column: Column) -> Moves:
         found = options(column, column.output) if column.output else []
@@ -133,12 +137,12 @@ def _pairs(bound: int | None, second: Callable[[_Pairing, Column], Moves]) -> Re
             yield from second(state, column)
             return
         yield plain(column), state
-        if is_site(column):
-            left = column._replace(output=None, leaves=True, sites=0)
-            yield from ((left, _Pairing(count, column.output)) for count in _spent(state.used, bound))
+        if column.output and is_site(column):
+            left = column._replace(output=None, leaves=1, sites=0)
+            yield from ((left, _Pairing(count, carried(column.output))) for count in _spent(state.used, bound))
 
     def additions(state: _Pairing) -> Moves:
-        return [(Column(output=state.held, arrives=True), _Pairing(state.used))] if state.due else []
+        return [(Column(output=state.held, arrives=1), _Pairing(state.used))] if state.due else []
 
     return Rewriter(_Pairing(), moves, lambda state: state.held is None, additions)
 
@@ -157,8 +161,9 @@ def coalescence(step: steps.Coalesce, notation: Notation) -> Rewriter:
         for symbol in (
             filter(None, table[state.held.symbol, column.output.symbol].tolist()) if is_site(column, 1) else ()
         ):
-            one, other = (turned(each, symbol, notation) for each in (state.held, column.output))
-            fused = one._replace(stress=one.stress or other.stress)
-            yield column._replace(output=fused, arrives=True, sites=0), _Pairing(state.used)
+            one, other = (_with_symbol(each, symbol, notation) for each in (state.held, column.output))
+            moras = one.moras + other.moras[len(one.moras) :]
+            fused = turned(one._replace(stress=one.stress or other.stress, moras=moras), symbol, notation)
+            yield column._replace(output=fused, arrives=1, sites=0), _Pairing(state.used)
 
     return _pairs(step.bound, second)

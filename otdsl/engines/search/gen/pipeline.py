@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from otdsl.diagnostics import Span
 from otdsl.engines.search.automata.constraints import ConstraintAutomata
 from otdsl.engines.search.automata.dfa import complement
-from otdsl.engines.search.columns import NEW_MORA, Column, Terminal
+from otdsl.engines.search.columns import Column, Mora, Terminal
 from otdsl.engines.search.gen import edits, prosody
 from otdsl.engines.search.gen.acceptor import Acceptor, Rewriter, joined
 from otdsl.engines.search.gen.sites import is_site, with_sites
@@ -34,7 +34,7 @@ def apply_steps(
         poll()
         with blaming(f"`{step.text}`", step.span):
             match step:
-                case steps.ChooseAllomorphs():
+                case steps.ChooseAllomorphs() | steps.Move():
                     pass  # each choice is an input string of its own
                 case steps.Either(branches):
                     acceptor = joined([apply_steps(acceptor, branch, grammar, poll) for branch in branches])
@@ -62,7 +62,7 @@ def _rewriter(step: steps.Step, grammar: Grammar) -> tuple[Sequence[Selection], 
 
     def lengthened(terminal: Terminal) -> list[Terminal]:
         return (
-            [terminal._replace(moras=(*terminal.moras, NEW_MORA))] if len(terminal.moras) < capacity(terminal) else []
+            [terminal._replace(moras=(*terminal.moras, Mora.NEW))] if len(terminal.moras) < capacity(terminal) else []
         )
 
     def shortened(column: Column, terminal: Terminal) -> list[Terminal]:
@@ -88,11 +88,13 @@ def _rewriter(step: steps.Step, grammar: Grammar) -> tuple[Sequence[Selection], 
                 lambda each: each._replace(stress=level) if vowels[each.symbol] else each
             )
         case steps.AssignMora(sites):
-            return [sites], edits.at_every_site(lambda each: each._replace(moras=each.moras or (NEW_MORA,)))
+            return [sites], edits.at_every_site(lambda each: each._replace(moras=each.moras or (Mora.NEW,)))
         case steps.InsertMora(sites):
             return [sites], edits.at_sites(lengthened, step.bound)
         case steps.DeleteMora(sites):
             return [sites], edits.optionally(shortened, step.bound)
+        case steps.RelinkMora(sites):
+            return [sites], prosody.relinking(capacity)
         case steps.Link(_, sites, tier):
             return [sites, tier], prosody.linking(step)
         case steps.ParseSyllables(templates):

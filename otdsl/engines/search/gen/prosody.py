@@ -1,9 +1,9 @@
-"""The steps that build links, syllables, feet and the main stress."""
+"""The steps that build links, syllables, feet and the main stress, or that relink moras."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from otdsl.engines.search.columns import Column, Part
+from otdsl.engines.search.columns import Column, Mora, Part, Terminal
 from otdsl.engines.search.gen.acceptor import Moves, Rewriter
 from otdsl.engines.search.gen.edits import plain
 from otdsl.engines.search.gen.sites import is_site
@@ -26,6 +26,37 @@ def linking(step: steps.Link) -> Rewriter:
                 yield plain(column, column.output._replace(links=links)), True
 
     return Rewriter(False, moves)
+
+
+class _Relinking(NamedTuple):
+    owed: bool = False  # the last site has taken a mora from its right, which is yet to be sent
+    sent: bool = False  # a mora is on its way to the next site
+
+
+def relinking(capacity: Callable[[Terminal], int]) -> Rewriter:
+    """A stranded mora may go to the nearest site on either side. No site has room for more than one."""
+
+    def hosted(state: _Relinking, column: Column) -> Iterator[tuple[Column, _Relinking]]:
+        if not (is_site(column) and column.input and column.output):
+            yield plain(column), state
+            return
+        terminal = column.output
+        if not state.owed and not state.sent:
+            yield plain(column), state
+        if not state.owed and len(terminal.moras) < capacity(terminal):
+            mora = Mora.FROM_LEFT if state.sent else Mora.FROM_RIGHT
+            yield plain(column, terminal._replace(moras=(*terminal.moras, mora))), _Relinking(owed=not state.sent)
+
+    def moves(state: _Relinking, column: Column) -> Moves:
+        kept = column.output.moras if column.output else ()
+        stranded = [mora + 1 for mora in (column.input.moras if column.input else ()) if mora not in kept]
+        for left in [0, *stranded] if state.owed else [0]:
+            for host, after in hosted(state._replace(owed=False) if left else state, column):
+                yield host._replace(sends=(left, 0)), after
+                for right in () if after.sent else set(stranded) - {left}:
+                    yield host._replace(sends=(left, right)), after._replace(sent=True)
+
+    return Rewriter(_Relinking(), moves, lambda state: not any(state))
 
 
 def syllabification(step: steps.ParseSyllables, selections: Sequence[Selection]) -> Rewriter:

@@ -1,0 +1,142 @@
+"""Inputs as strings of columns: one for each choice of allomorphs, and each order that `move` can give."""
+
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import combinations
+
+from otdsl.diagnostics import OtdslError
+from otdsl.engines.enumeration.plan import Plan
+from otdsl.engines.protocol import Budget
+from otdsl.engines.search.columns import Column, Mora, MorphemeStart, Part, Terminal, carried
+from otdsl.engines.search.obstacles import UnsearchableError, uses_bases
+from otdsl.forms.written import Written
+from otdsl.grammar.constraints import OnlyFor, bodies_in, formulas_in
+from otdsl.grammar.formulas import Formula, IsMorpheme, Selection, walk
+from otdsl.grammar.grammar import Grammar
+from otdsl.grammar.lexicon import Input
+from otdsl.grammar.steps import Forbid, Move, ParseSyllables, flattened
+
+MAX_ORDERS = 10_000  # of one input
+
+
+def _formulas(grammar: Grammar) -> Iterator[Formula]:
+    for constraint in grammar.constraints:
+        yield from formulas_in(constraint.body)
+    for step in flattened(grammar.gen.steps):
+        selections = [value for value in vars(step).values() if isinstance(value, Selection)]
+        if isinstance(step, ParseSyllables):
+            selections = [slot.fits for template in step.templates for slot in template]
+        if isinstance(step, Forbid):
+            yield from formulas_in(step.body)
+        for selection in selections:
+            yield from walk(selection.fits)
+
+
+class InputSpeller:
+    """Writes inputs as the columns of their faithful candidates."""
+
+    def __init__(self, grammar: Grammar) -> None:
+        self.grammar, self.notation, self.with_bases = grammar, grammar.notation, uses_bases(grammar)
+        self.moves = tuple(step for step in grammar.gen.steps if isinstance(step, Move))
+        bodies = (body for constraint in grammar.constraints for body in bodies_in(constraint.body))
+        self.named = {each.item for body in bodies if isinstance(body, OnlyFor) for each in body.morphemes}
+        self.named |= {formula.item for formula in _formulas(grammar) if isinstance(formula, IsMorpheme)}
+
+    def strings(self, given: Input) -> list[tuple[int, list[Column]]]:
+        """Return each string with the number of its choice of allomorphs."""
+        faithful = list(self._faithful(given))
+        if not self.moves:
+            return list(enumerate(faithful))
+        # `move` comes before every other step and makes few orders, so they are listed.
+        moving = replace(self.grammar, gen=replace(self.grammar.gen, steps=self.moves))
+        plan = Plan(moving, Budget(MAX_ORDERS))
+        try:
+            orders = plan.generate(plan.laid_out([given]))
+        except OtdslError:
+            raise UnsearchableError(f"`move` gives more than {MAX_ORDERS:,} orders", self.moves[0].span) from None
+        found = zip(orders.variant.tolist(), orders.forms["source"].T.tolist(), strict=True)
+        return [(variant, _reordered(faithful[variant], list(filter(None, order)))) for variant, order in found]
+
+    def _faithful(self, given: Input) -> Iterator[list[Column]]:
+        base = given.base if self.with_bases else None
+        for variant, choice in enumerate(given.variants()):
+            columns = [Column(opens_word=True, has_base=base is not None)]
+            for morpheme, allomorph in zip(given.morphemes, choice, strict=True):
+                item = morpheme.item if morpheme.item in self.named else ""
+                columns.append(Column(morpheme=MorphemeStart(morpheme.kind, item, allomorph.attributes)))
+                columns += [Column(terminal, terminal) for terminal in self._terminals(allomorph.written)]
+            yield _with_base(columns, self._terminals(base.written), base.positions[variant]) if base else columns
+
+    def _terminals(self, written: Written) -> list[Terminal]:
+        alphabet, none = self.notation.alphabet, [0] * len(written.symbols)
+        links, terminals = (Part.OUTSIDE,) * self.notation.links, []
+        planes = (written.symbols, written.stress or none, written.moraic or none, written.long or none)
+        for symbol, stress, moraic, long in zip(*planes, strict=True):
+            weight = 0
+            if alphabet.bare:
+                weight = int(alphabet.weights[symbol])
+            elif self.notation.moraic and (moraic or alphabet.vowels[symbol]):
+                weight = 2 if long else 1
+            terminals.append(Terminal(symbol, stress, (Mora.FIRST, Mora.SECOND)[:weight], links=links))
+        return terminals
+
+
+def _with_base(columns: list[Column], base: list[Terminal], positions: tuple[int, ...]) -> list[Column]:
+    """A terminal of the base that stands for none of the input gets a column just after its left neighbour's."""
+    places = [place for place, column in enumerate(columns) if column.input]
+    groups, last = [[column] for column in columns], 0
+    for terminal, position in zip(base, positions, strict=True):
+        if position:
+            last = places[position - 1]
+            groups[last][0] = columns[last]._replace(base=terminal)
+        else:
+            groups[last].append(Column(base=terminal))
+    return [column for group in groups for column in group]
+
+
+def _movers(order: Sequence[int], owners: dict[int, int]) -> tuple[int, ...]:
+    """Return the morphemes, with the fewest terminals in all, without which the others are in their order."""
+    morphemes = list(dict.fromkeys(owners.values()))
+    for size in range(len(morphemes)):
+        enough = []
+        for movers in combinations(morphemes, size):
+            rest = [place for place in order if owners[place] not in movers]
+            if rest == sorted(rest):
+                enough.append((-len(rest), movers))
+        if enough:
+            return min(enough)[1]
+    return tuple(morphemes)
+
+
+def _reordered(columns: Sequence[Column], sources: Sequence[int]) -> list[Column]:
+    """Return the string whose output has these input positions. The start of a moved morpheme goes first."""
+    places = [place for place, column in enumerate(columns) if column.input]
+    starts = [place for place, column in enumerate(columns) if column.morpheme]
+    owners = {place: starts[bisect(starts, place) - 1] for place in places}
+    order = [places[source - 1] for source in sources]
+    movers = {start: number for number, start in enumerate(_movers(order, owners), 1)}
+    tags = {place: tag for tag, place in enumerate((place for place in places if owners[place] in movers), 1)}
+    string = [columns[0], *(columns[start]._replace(mover=number) for start, number in movers.items())]
+    done = 1
+
+    def read_up_to(end: int) -> None:
+        nonlocal done
+        for place in range(done, end):
+            if place in tags:
+                string.append(columns[place]._replace(output=None, leaves=tags[place], mover=movers[owners[place]]))
+            elif place not in movers:
+                string.append(columns[place])
+        done = end
+
+    for place in order:
+        if place not in tags:
+            read_up_to(place + 1)
+            continue
+        if place >= done:
+            tags[place] = -tags[place]
+        terminal = columns[place].output
+        assert terminal
+        string.append(Column(output=carried(terminal), arrives=tags[place], mover=movers[owners[place]]))
+    read_up_to(len(columns))
+    return string
