@@ -155,14 +155,12 @@ def commands() -> Iterator[Finding]:
 
 
 def learning() -> Iterator[Finding]:
-    lines = _outcomes(words(1000, range(6, 15)))
-    grammar = GRAMMAR[: GRAMMAR.index("rank ")]
-    for learner, data in (("bcd", [line for line in lines if "~" not in line]), ("maxent", lines)):
-        ran = run(
-            *OTDSL, "learn", saved(grammar + "data {\n" + "\n".join(data) + "\n}\n"), "--learner", learner, seconds=0
-        )
+    lines = [line for line in _outcomes(words(1600, range(6, 15))) if "~" not in line][:1000]
+    text = GRAMMAR[: GRAMMAR.index("rank ")] + "data {\n" + "\n".join(lines) + "\n}\n"
+    for learner in ("bcd", "maxent"):
+        ran = run(*OTDSL, "learn", saved(text), "--learner", learner, seconds=0)
         yield Bound(
-            f"`{learner}` on {len(data):,} words of 6 to 14 segments, with no bounds", ran.wall, ran.peak, 60, 1000
+            f"`{learner}` on {len(lines):,} words of 6 to 14 segments, with no bounds", ran.wall, ran.peak, 60, 1000
         )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from otdsl.arrays import Array, Indices
+from otdsl.arrays import Array, Indices, only_where
 from otdsl.engines.enumeration.forms.candidates import NEW_MORA, Candidates, Forms, Inputs
 from otdsl.engines.enumeration.forms.planes import looked_up, positions, running
 from otdsl.engines.search.columns import Column, Part, Terminal
@@ -52,7 +52,7 @@ def decode(paths: Array, tableaux: Indices, inputs: Inputs, machines: Machines) 
         return np.asarray(table(lambda column: value(column.output) if column.output else 0)[labels])
 
     reads = along(lambda column: column.input is not None)
-    own = np.cumsum(reads, axis=0) * reads
+    own = only_where(reads, np.cumsum(reads, axis=0))
     carried = np.zeros_like(own)
     for tag in {column.arrives for column in machines.columns} - {0}:
         left = np.where(along(lambda column: column.leaves) == tag, own, 0)
