@@ -70,8 +70,14 @@ def _explained(problems: Sequence[Diagnostic], obstacle: UnsearchableError) -> l
     place = ""
     if span := obstacle.span:
         place = f" ({span.source.name}, line {span.source.place(span.start)[0]})"
-    reason = f"the candidates must be listed, because {obstacle.cause}{place}"
-    return [found._replace(hint=f"{found.hint}\n{reason}" if found.hint else reason) for found in problems]
+    cause, explained = f"{obstacle.cause}{place}", []
+    for found in problems:
+        if found.code == "no-bound":
+            explained.append(found._replace(message=f"this insertion needs a bound, because {cause}"))
+        else:
+            reason = f"the candidates must be listed, because {cause}"
+            explained.append(found._replace(hint=f"{found.hint}\n{reason}" if found.hint else reason))
+    return explained
 
 
 def engine_for(grammar: Grammar, budget: Budget, cache: CandidateCache | None = None) -> Engine:

@@ -58,8 +58,10 @@ class Search:
         selector, laid_out = Selector(machines, self.budget), plan.laid_out(inputs)
         parts, marks = [], []
         for paths, tableaux in _batches(self._blocks(selector, inputs, outputs), machines.end):
-            parts.append(decode(paths, tableaux, laid_out, machines))
-            marks.append(machines.marks(paths))
+            for start in range(0, max(1, len(tableaux)), BATCH):
+                some = slice(start, start + BATCH)
+                parts.append(decode(paths[:, some], tableaux[some], laid_out, machines))
+                marks.append(machines.marks(paths[:, some]))
         return SearchedCandidates(plan, inputs, Candidates.joined(parts), np.concatenate(marks), selector, outputs)
 
     def _blocks(self, selector: Selector, inputs: Sequence[Input], outputs: Sequence[Output]) -> Iterator[list[Array]]:

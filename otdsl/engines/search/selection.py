@@ -24,6 +24,7 @@ from otdsl.tableaux import Coverage
 from otdsl.wording import amount
 
 EXAMPLES = 500  # of the candidates with the symbols of a typed form, for a message on why it is not one
+MAX_AT_ONCE = 1_000_000  # paths from one lattice, each of which takes more room than a listed candidate
 NEAR, MAX_NEAR = 9.0, 300  # under weights: the rivals within this harmony of the winner, up to so many
 
 
@@ -100,9 +101,11 @@ class Selector:
             message = f"infinitely many candidates of {given.label} {what}, since no constraint stops this insertion"
             raise self._blame_insertion(given, lattice, "endless", message, "add a constraint such as DEP(segment)")
         self.listed += int(size)
-        if self.listed > self.budget.candidates:
-            limit = self.budget.candidates
-            message = f"{amount(size)} candidates of {given.label} {what}, and the limit for all inputs is {limit:,}"
+        limit = self.budget.candidates
+        at_once = max(MAX_AT_ONCE, limit // 20)
+        if self.listed > limit or size > at_once:
+            passed = f"for one input is {at_once:,}" if size > at_once else f"for all inputs is {limit:,}"
+            message = f"{amount(size)} candidates of {given.label} {what}, and the limit {passed}"
             hint = "add constraints that tell them apart, hide less structure, or raise --max-candidates"
             raise error("too-many-candidates", message, given.span, hint)
         return lattice.paths(max(1, int(size)))[0]
