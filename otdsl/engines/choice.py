@@ -71,7 +71,8 @@ def _explained(problems: Sequence[Diagnostic], obstacle: UnsearchableError) -> l
     if span := obstacle.span:
         place = f" ({span.source.name}, line {span.source.place(span.start)[0]})"
     cause, explained = f"{obstacle.cause}{place}", []
-    for found in problems:
+    too_long = [found for found in problems if found.code == "limit"]  # no bound would help with these
+    for found in too_long or problems:
         if found.code == "no-bound":
             explained.append(found._replace(message=f"this insertion needs a bound, because {cause}"))
         else:

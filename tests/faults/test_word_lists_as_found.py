@@ -161,3 +161,16 @@ def test_a_letter_saved_as_a_question_mark_is_refused(listed):
 )
 def test_a_question_mark_that_can_only_be_a_glottal_stop(listed, grammar, rows):
     assert listed(grammar, "/{1}/ -> faithful", rows).tableaux.marks.tolist() == [[1], [0]]
+
+
+def test_a_list_with_no_header_does_not_lose_its_counts(listed):
+    with pytest.raises(otdsl.OtdslError, match="each row would count once"):
+        listed(FINAL, "/{1}/ -> faithful", "mop\t12\nlima\t3\n")
+    assert listed(FINAL, "/{2}/ -> faithful", "1\tmop\n2\tlima\n").observations.counts.tolist() == [1, 1]
+
+
+def test_percentages_and_counts_do_not_mix(listed):
+    line = "/{word}/ -> faithful {count}"
+    with pytest.raises(otdsl.OtdslError, match="other rows have counts"):
+        listed(FINAL, line, "word\tcount\nmop\t30%\nlima\t70\n")
+    assert listed(FINAL, line, "word\tcount\nmop\t30%\nlima\t70%\n").observations.counts.tolist() == [0.3, 0.7]

@@ -153,13 +153,20 @@ class WordListReader:
         if any(output.frequency for output in self.template.outputs):
             return
         for column, name in enumerate(self.header):
-            if not _COUNTS.fullmatch(_key(name)) or column in self.columns.values():
+            if column in self.columns.values() or not self._looks_counted(column):
                 continue
             if any(_is_number(cells[column]) and cells[column] != "1" for _, cells in self.rows):
                 message = f"each row would count once, although {self.path.name} has a column {name}"
                 hint = f"write {{{name}}} after the output to use it, or 1 to count types"
                 self.items.scope.problems.refuse("unused-counts", message, self.template.span, hint)
                 return
+
+    def _looks_counted(self, column: int) -> bool:
+        """Without a header, numbers are taken for counts unless they just number the rows."""
+        if self.headed:
+            return bool(_COUNTS.fullmatch(_key(self.header[column])))
+        cells = [cells[column] for _, cells in self.rows]
+        return all(map(_is_number, cells)) and cells != [str(number + 1) for number in range(len(cells))]
 
     def _check_question_marks(self) -> None:
         """A ? stands for ʔ. But a spreadsheet also saves one for each letter that its code page lacks."""
@@ -223,7 +230,11 @@ class WordListReader:
         cells = [cells[column] for _, cells in self.rows]
         if "" in cells:
             raise refuse(cells.index(""), "the cell is empty; write 0 for a form that was never heard")
-        return list(map(float, read_frequencies(cells, refuse)))
+        counts = list(map(float, read_frequencies(cells, refuse)))
+        shares = [row for row, cell in enumerate(cells) if "%" in cell]
+        if shares and any(count > 1 and "%" not in cell for cell, count in zip(cells, counts, strict=True)):
+            raise refuse(shares[0], "other rows have counts, so write this one as a count too")
+        return counts
 
     def _line(self, values: Sequence[str], span: Span) -> list[Output]:
         cells, template = Cells(dict(zip(self.columns, map(_value, values), strict=True))), self.template
