@@ -120,6 +120,11 @@ class Tableaux:
         first: dict[str, int] = {}
         return np.array([first.setdefault(label, tableau) for tableau, label in enumerate(self.inputs)], np.intp)
 
+    @property
+    def complete(self) -> bool:
+        """Whether every candidate is listed."""
+        return self.coverage is Coverage.ALL
+
     def require(self, coverage: Coverage) -> None:
         """Guard a result that would be wrong with fewer candidates. `run.tabulate.covering` gets more."""
         if self.coverage < coverage:

@@ -58,10 +58,11 @@ class CompileResult(Result):
 def _for_export(analysis: Analysis) -> Analysis:
     if analysis.tableaux.coverage is Coverage.ALL:
         return analysis
+    from otdsl.formats.candidate_rows import NOT_FOR_WEIGHTS
     from otdsl.run.tabulate import covering
 
-    message = "GEN is too large to list, so the tableaux have only the contenders and the forms that the file names"
-    note = warning("contenders-only", message, hint="that is exact for rankings, but not for weights or for MaxEnt")
+    message = "GEN is too large to list, so the tableaux have the contenders and the forms that the file names"
+    note = warning("contenders-only", message, hint=NOT_FOR_WEIGHTS)
     analysis = covering(analysis, Coverage.RANKINGS)
     return analysis if note in analysis.warnings else replace(analysis, warnings=(*analysis.warnings, note))
 

@@ -5,10 +5,38 @@ from typing import TYPE_CHECKING, Any
 
 from otdsl.api.result import Result
 from otdsl.diagnostics import Diagnostic, error
+from otdsl.grammar.data import Expectation
+from otdsl.run.analysis import Analysis
+from otdsl.run.expectations import Verdict
 from otdsl.run.testing import TestedFile
+from otdsl.syntax.layout import blank
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
+
+
+def _record(analysis: Analysis, verdict: Verdict) -> dict[str, Any]:
+    line = verdict.line
+    if isinstance(line, Expectation):
+        claim: dict[str, Any] = {
+            "input": analysis.tableaux.inputs[line.tableau],
+            "expected": [chain[-1].text for chain in line.derivations],
+        }
+    else:
+        claim = {
+            "input": verdict.input,
+            "expected": [],
+            "claim": " ".join(blank(line.span.text).split()),
+            "decided": verdict.decided,
+        }
+    return {
+        "file": analysis.name,
+        "line": line.span.source.place(line.span.start)[0],
+        **claim,
+        "outputs": list(verdict.outputs),
+        "passed": not verdict.fault,
+        "fault": verdict.fault,
+    }
 
 
 class TestResult(Result):
@@ -29,19 +57,7 @@ class TestResult(Result):
         return not any(file.failures or file.shifts for file in self.files)
 
     def records(self) -> list[dict[str, Any]]:
-        return [
-            {
-                "file": file.analysis.name,
-                "line": verdict.line.span.source.place(verdict.line.span.start)[0],
-                "input": file.analysis.tableaux.inputs[verdict.line.tableau],
-                "expected": [chain[-1].text for chain in verdict.line.derivations],
-                "outputs": list(verdict.outputs),
-                "passed": not verdict.fault,
-                "fault": verdict.fault,
-            }
-            for file in self.files
-            for verdict in file.verdicts
-        ]
+        return [_record(file.analysis, verdict) for file in self.files for verdict in file.verdicts]
 
     def content(self) -> dict[str, Any]:
         tests = self.records()

@@ -18,7 +18,7 @@ from otdsl.files.saving import is_stream, write_file
 from otdsl.formats.imported import numbered
 from otdsl.formats.spreadsheet import write_cell
 from otdsl.logic.erc.fred import erc_json
-from otdsl.render.results.typology import TypologyText, conditions_texts, output_text
+from otdsl.render.results.typology import TypologyText, conditions_texts, output_text, statuses
 from otdsl.run.analysis import Analysis
 from otdsl.tableaux import Coverage
 
@@ -106,11 +106,12 @@ class TypologyResult(Result):
             "constraints": tableaux.names,
             "inputs": list(tableaux.inputs),
             "rankings": languages.ranked.total,
+            "bounded_listed": tableaux.complete,
             "candidates": [
                 {"input": tableaux.inputs[t]}
                 | {
                     keys.get(status, status.replace(" ", "_")): list(map(tableaux.labels.form, candidates))
-                    for status, candidates in languages.by_status(t).items()
+                    for status, candidates in statuses(languages, t).items()
                 }
                 for t in range(len(tableaux))
             ],

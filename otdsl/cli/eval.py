@@ -28,7 +28,9 @@ def command(
         str | None,
         typer.Argument(metavar="[INPUT]", help="One input, which need not be in the file.", show_default=False),
     ] = None,
-    all_candidates: Annotated[bool, typer.Option("--all", help="Show every candidate and constraint.")] = False,
+    all_candidates: Annotated[
+        bool, typer.Option("--all", help="Show every constraint and candidate, or contender if they are too many.")
+    ] = False,
     all_inputs: Annotated[bool, typer.Option("--all-inputs", help="Show a tableau for every input.")] = False,
     form: Annotated[
         list[str] | None, typer.Option("--form", metavar="FORM", help="Show only this candidate. May be repeated.")

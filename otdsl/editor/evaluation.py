@@ -8,28 +8,32 @@ from functools import cached_property
 from otdsl.api.compiling import unreachable_outputs
 from otdsl.compiler.data.lines import typed_title
 from otdsl.compiler.data.queries import read_input
-from otdsl.diagnostics import Diagnostic, OtdslError, Span, error
+from otdsl.diagnostics import Diagnostic, OtdslError, Span, error, warning
 from otdsl.editor.snapshot import Snapshot
 from otdsl.engines.choice import engine_for
 from otdsl.engines.enumeration.cache import CandidateCache
 from otdsl.engines.protocol import Budget
-from otdsl.grammar.data import Data, Expectation
+from otdsl.grammar.data import Data, Expectation, Generalization
 from otdsl.grammar.grammar import Grammar
 from otdsl.grammar.lexicon import Input
 from otdsl.grammar.models import Values
 from otdsl.problems import Problems
 from otdsl.render.tableau.builder import TableauBuilder
+from otdsl.render.tableau.layout import Layout
 from otdsl.run.analysis import Analysis
 from otdsl.run.derivations import Derivation, derive
-from otdsl.run.expectations import verdicts
+from otdsl.run.expectations import Verdict, verdicts
 from otdsl.run.lints import lint
+from otdsl.run.richness import Limits, generalization_verdicts
 from otdsl.run.tabulate import tabulate
 from otdsl.run.widening import bound_warnings
 from otdsl.syntax import tree
 from otdsl.syntax.statements import Effect, has_effect, unread_has_effect
+from otdsl.tableaux import Coverage
 
 CANDIDATES = 500_000
 MAX_UNBOUNDED = 50  # inputs that are also evaluated without the bounds of GEN; the commands take all
+LIMITS = Limits(cells=200_000_000, inputs=1_000)  # for each `expect every input` line
 FAILED = "failed-expect"
 TOO_MANY = "too-many-candidates"
 InputLine = tree.Datum | tree.Expect | tree.Predict | tree.Tableau
@@ -44,6 +48,7 @@ class EvaluationCache:
         self.serial: Hashable = None
         self.derivations: dict[Input, Derivation] = {}
         self.faults: dict[Hashable, str | None] = {}
+        self.generalizations: dict[Hashable, Verdict] = {}
 
 
 class Evaluation:
@@ -53,6 +58,8 @@ class Evaluation:
         self.snapshot, self.memory, self.budget = snapshot, memory, budget
         self.analysis: Analysis | None = None
         self.derivations: dict[int, Derivation] = {}
+        self.generalizations: dict[Span, Verdict] = {}  # by the span of each `expect every input` line
+        self._layouts: dict[int, Layout] = {}
         self.problems = Problems(snapshot.problems.allowed)
         self.problems.add(*snapshot.diagnostics)
         if snapshot.checked and _runnable(snapshot, snapshot.checked.grammar):
@@ -82,12 +89,32 @@ class Evaluation:
         self.budget.poll()
         if analysis.serial:
             self._judge_serial(analysis)
-            return
+        else:
+            self._judge_parallel(analysis, grammar.typed)
+        self._judge_generalizations(analysis)
+
+    def _judge_parallel(self, analysis: Analysis, typed: bool) -> None:
         for verdict in verdicts(analysis):
             fix = None
-            if 0 < len(verdict.outputs) < 9 and not grammar.typed:
+            if 0 < len(verdict.outputs) < 9 and not typed:
                 fix = " ~ ".join(f"[{form}]" for form in verdict.outputs)
             self._note(verdict.line, verdict.fault, fix)
+
+    def _judge_generalizations(self, analysis: Analysis) -> None:
+        """A verdict is kept for as long as neither its line nor the grammar changes."""
+        assert analysis.run
+        grammar, known = analysis.run.grammar, self.memory.generalizations
+        keys = {line: (line, grammar.phonology, grammar.always, grammar.model) for line in grammar.generalizations}
+        fresh = grammar.only(grammar.inputs, [line for line, key in keys.items() if key not in known])
+        found = generalization_verdicts(replace(analysis, run=analysis.run._replace(grammar=fresh)), LIMITS)
+        known.update(zip(map(keys.__getitem__, fresh.generalizations), found, strict=True))
+        self.memory.generalizations = {key: known[key] for key in keys.values()}
+        for line in grammar.generalizations:
+            self.generalizations[line.span] = verdict = known[keys[line]]
+            if verdict.fault and verdict.decided:
+                self.problems.add(Diagnostic(FAILED, verdict.fault, line.span))
+            elif verdict.fault:
+                self.problems.add(warning("undecided", verdict.fault, line.span, "`otdsl test` goes further"))
 
     def _tabulate(self, grammar: Grammar) -> Analysis:
         # Laying out the inputs cannot be cancelled, and one costs as much as many candidates.
@@ -100,7 +127,7 @@ class Evaluation:
     def _expects(self) -> dict[int, tree.Expect]:
         return {each.span.start: each for each in self.snapshot.program.of(tree.Expect)}
 
-    def _note(self, line: Expectation, fault: str | None, fix: str | None = None) -> None:
+    def _note(self, line: Expectation | Generalization, fault: str | None, fix: str | None = None) -> None:
         if fault:
             outputs = self._expects[line.span.start].derivations[0][0].span.to(line.span)
             self.problems.add(Diagnostic(FAILED, fault, outputs, fix=fix))
@@ -120,7 +147,9 @@ class Evaluation:
         found = verdicts(replace(analysis, run=analysis.run._replace(grammar=unjudged)))
         if analysis.model is None:
             return
-        faults = memory.faults | {key(verdict.line): verdict.fault for verdict in found}
+        faults = memory.faults | {
+            key(line): verdict.fault for line, verdict in zip(unjudged.expectations, found, strict=True)
+        }
         fresh = [number for number, given in enumerate(grammar.inputs) if given not in memory.derivations]
         known = memory.derivations | {grammar.inputs[each.origin]: each for each in derive(analysis, fresh)}
         memory.faults = {key(line): faults[key(line)] for line in grammar.expectations}
@@ -132,12 +161,18 @@ class Evaluation:
     @cached_property
     def builder(self) -> TableauBuilder:
         assert self.analysis
-        model = self.analysis.model
-        # Sampling would need the compiled kernels, which are too slow to load for a hover.
-        quiet = model._replace(noise=0) if isinstance(model, Values) else model
-        return TableauBuilder(
-            self.analysis.tableaux, quiet, self.analysis.observations, expected=self.analysis.expected
-        )
+        return _without_noise(self.analysis)
+
+    def layout(self, tableau: int) -> Layout:
+        """Return an input's tableau. A search found only the winners, so it now looks for this input's rivals."""
+        assert self.analysis and self.analysis.run
+        if not self.analysis.tableaux.complete and tableau not in self._layouts:
+            coverage = Coverage.RIVALS if self.analysis.model else Coverage.RANKINGS
+            budget = Budget(self.budget.candidates, coverage=coverage, prefer_all=False)
+            with suppress(OtdslError):  # rivals may be endless where winners are not
+                alone = tabulate(self.analysis.run.grammar.about(tableau), budget)
+                self._layouts[tableau] = _without_noise(alone).layout(0)
+        return self._layouts.get(tableau) or self.builder.layout(tableau)
 
     @cached_property
     def _numbers(self) -> dict[object, int]:
@@ -157,6 +192,13 @@ class Evaluation:
         with suppress(OtdslError):
             return self._numbers.get(read_input(grammar, given).label)
         return None
+
+
+def _without_noise(analysis: Analysis) -> TableauBuilder:
+    """Sampling would need the compiled kernels, which are too slow to load for a hover."""
+    model = analysis.model
+    quiet = model._replace(noise=0) if isinstance(model, Values) else model
+    return TableauBuilder(analysis.tableaux, quiet, analysis.observations, expected=analysis.expected)
 
 
 def line_span(line: InputLine) -> Span:
@@ -209,5 +251,5 @@ def _in_editor(found: Diagnostic, budget: Budget) -> Diagnostic:
     if found.code != TOO_MANY:
         return found
     advice = f"the editor stops at {budget.candidates:,} candidates (maxCandidates); `otdsl test` goes further"
-    hint = "\n".join([*(found.hint or "").split("\n")[:-1], advice])
-    return found._replace(hint=hint, severity="warning")
+    others = [line for line in (found.hint or "").splitlines() if "--max-candidates" not in line]
+    return found._replace(hint="\n".join([*others, advice]), severity="warning")

@@ -6,6 +6,7 @@ from typing import NamedTuple, Protocol
 from otdsl.arrays import Bools, Indices
 from otdsl.diagnostics import Diagnostic
 from otdsl.forms.structure import Form
+from otdsl.grammar.constraints import Body
 from otdsl.grammar.data import Output
 from otdsl.grammar.lexicon import Input
 from otdsl.grammar.steps import Step
@@ -60,6 +61,9 @@ class CandidateSet(Protocol):
         """Return the same as `labels.overt`, quickly for candidates that are few and far apart."""
 
     def loci(self, constraint: int, candidate: int) -> list[Locus]: ...
+
+    def violating(self, body: Body, candidates: Indices) -> Bools:
+        """Say which of these candidates violate a constraint that need not be in CON."""
 
     def unlisted_marks(self, constraint: int) -> tuple[bool, bool]:
         """Say whether, by candidates that are not listed, a constraint is violated, and tells any two apart."""

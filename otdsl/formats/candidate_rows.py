@@ -12,6 +12,10 @@ from otdsl.run.analysis import Analysis
 from otdsl.tableaux import Tableaux, TypedLabels
 from otdsl.wording import counted
 
+# What an export says of itself, where GEN was searched.
+CONTENDERS_ONLY = "These tableaux have the contenders, which win under some ranking, but few other candidates"
+NOT_FOR_WEIGHTS = "that is exact for rankings, but not for weights or for MaxEnt"
+
 
 class CandidateRows(NamedTuple):
     """A label and a count for each candidate."""

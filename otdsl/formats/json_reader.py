@@ -12,7 +12,8 @@ from typing import Any, TypeVar, get_args
 import numpy as np
 
 from otdsl.arrays import offsets_of
-from otdsl.diagnostics import Source, Span, closest, error
+from otdsl.diagnostics import Source, Span, closest, error, warning
+from otdsl.formats.candidate_rows import NOT_FOR_WEIGHTS
 from otdsl.formats.imported import Typed, guessed, observations_of, with_fixed
 from otdsl.formats.numbers import MAX_MARKS
 from otdsl.formats.trials import join_trials
@@ -22,7 +23,17 @@ from otdsl.tableaux import Constraint, Kind, find_constraint
 
 T = TypeVar("T")
 # The last three tell of the command that wrote the file, and are not read.
-_FILE_KEYS = ("constraints", "tableaux", "always", "model", "data", "version", "written", "diagnostics")
+_FILE_KEYS = (
+    "constraints",
+    "tableaux",
+    "always",
+    "model",
+    "data",
+    "contenders_only",
+    "version",
+    "written",
+    "diagnostics",
+)
 _CANDIDATE_KEYS = ("form", "overt", "marks", "count")
 
 
@@ -136,6 +147,9 @@ def read_json(path: Path, text: str) -> Analysis:
         analysis = _with_data(analysis, root.get("data"))
     if root.get("model").value is not None:
         analysis = replace(analysis, model=_read_model(root.get("model"), constraints))
+    if root.get("contenders_only", False).among((True, False)):
+        note = warning("contenders-only", f"{path.name} was exported with only the contenders", hint=NOT_FOR_WEIGHTS)
+        analysis = replace(analysis, warnings=(*analysis.warnings, note))
     always = root.get("always", []).tuple(lambda pair: _read_pair(pair, constraints))
     return join_trials(with_fixed(analysis, always, None))
 

@@ -21,6 +21,8 @@ def write_json(analysis: Analysis, **more: object) -> str:
         "always": [[names[higher], names[lower]] for higher, lower in tableaux.always],
         "model": analysis.model and _write_model(analysis.model, names),
     }
+    if not tableaux.complete:
+        head["contenders_only"] = True
     if data.columns or spelled_out(analysis).any():  # the counts of overt forms do not tell all
         head["data"] = [
             {

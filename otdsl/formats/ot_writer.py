@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from otdsl.formats.candidate_rows import CandidateRows, list_rows, write_counts
+from otdsl.formats.candidate_rows import CONTENDERS_ONLY, NOT_FOR_WEIGHTS, CandidateRows, list_rows, write_counts
 from otdsl.formats.numbers import coded, join_cells
 from otdsl.grammar.models import Model, Values
 from otdsl.grammar.printing.models import padded_cells, write_always, write_model
@@ -49,6 +49,8 @@ def write_typed(tableaux: Tableaux, listing: CandidateRows) -> str:
     lines = [line for constraint in tableaux.constraints for line in _declare(constraint)]
     if any(constraint.guessed for constraint in tableaux.constraints):
         lines.insert(0, "// The classes were guessed from the names: check them.")
+    if not tableaux.complete:
+        lines[:0] = [f"// {CONTENDERS_ONLY}:", f"// {NOT_FOR_WEIGHTS}.", ""]
     if tableaux.always:
         lines += ["", *write_always(tableaux.always, tableaux.names)]
 

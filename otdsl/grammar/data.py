@@ -6,6 +6,8 @@ from pathlib import Path
 
 from otdsl.diagnostics import Span
 from otdsl.forms.written import Written
+from otdsl.grammar.constraints import MarkEvery, MarkSequence
+from otdsl.grammar.input_shapes import InputShapes
 from otdsl.record import Record
 
 
@@ -78,4 +80,12 @@ class Prediction(Record):
     tableau: int
 
 
-Line = Data | Expectation | Prediction
+class Generalization(Record):
+    """An `expect every input` line: no winner of any of these inputs has what is banned."""
+
+    inputs: InputShapes
+    banned: MarkEvery | MarkSequence
+    span: Span = field(compare=False)
+
+
+Line = Data | Expectation | Generalization | Prediction

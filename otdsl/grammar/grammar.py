@@ -9,7 +9,17 @@ from otdsl.diagnostics import Span
 from otdsl.forms.alphabet import Alphabet, Feature
 from otdsl.forms.reading import Notation
 from otdsl.grammar.constraints import StatedConstraint
-from otdsl.grammar.data import Data, Datum, Expectation, Line, Output, Prediction, TypedRow, TypedTableau
+from otdsl.grammar.data import (
+    Data,
+    Datum,
+    Expectation,
+    Generalization,
+    Line,
+    Output,
+    Prediction,
+    TypedRow,
+    TypedTableau,
+)
 from otdsl.grammar.formulas import Placed, Selection
 from otdsl.grammar.lexicon import Attribute, Input, Morpheme
 from otdsl.grammar.models import Model
@@ -70,6 +80,10 @@ class Grammar(Record):
     @cached_property
     def expectations(self) -> tuple[Expectation, ...]:
         return tuple(line for line in self.lines if isinstance(line, Expectation))
+
+    @cached_property
+    def generalizations(self) -> tuple[Generalization, ...]:
+        return tuple(line for line in self.lines if isinstance(line, Generalization))
 
     @cached_property
     def outputs(self) -> tuple[Output, ...]:

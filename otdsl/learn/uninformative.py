@@ -27,7 +27,8 @@ class Uninformative(NamedTuple):
 
     def warning(self) -> Diagnostic:
         reasons = []
-        for found, reason in ((self.unrivalled, "one candidate"), (self.unobserved, "no observed form")):
+        alone = "one candidate" if self.tableaux.complete else "one candidate that can win"
+        for found, reason in ((self.unrivalled, alone), (self.unobserved, "no observed form")):
             if not len(found):
                 continue
             named = [f"`{self.tableaux.inputs[tableau]}`" for tableau in found[:MAX_NAMED].tolist()]

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from otdsl.diagnostics import error
-from otdsl.grammar.data import Expectation, Output
+from otdsl.diagnostics import Span, error
+from otdsl.grammar.data import Expectation, Generalization, Output
+from otdsl.grammar.models import Model
 from otdsl.run.analysis import Analysis
 from otdsl.run.derivations import Derivation, Pass, derive
 from otdsl.tableaux import Tableaux
@@ -17,7 +18,7 @@ from otdsl.wording import bracketed_forms, plural
 class Verdict(NamedTuple):
     """Whether one `expect` line holds."""
 
-    line: Expectation
+    line: Expectation | Generalization
     outputs: tuple[str, ...]  # the overt forms that the grammar gives
     fault: str | None = None
     # For a failure: the tableau that shows it, the winners there, and the candidates that should have won.
@@ -25,19 +26,27 @@ class Verdict(NamedTuple):
     tableau: int = 0
     winners: Sequence[int] = ()
     expected: Sequence[int] = ()
+    # For `expect every input`: the shortest input that fails, and whether the test stayed within its limits.
+    input: str | None = None
+    decided: bool = True
 
 
 def _heard(tableaux: Tableaux, candidates: Sequence[int]) -> tuple[str, ...]:
     return tuple(map(tableaux.labels.overt, dict.fromkeys(tableaux.overt[list(candidates)].tolist())))
 
 
+def require_model(analysis: Analysis, line: Span) -> Model:
+    if analysis.model is None:
+        hint = "add a `rank` line, or run `otdsl learn --save`"
+        raise error("no-model", "`expect` tests a stated grammar, and this file states none", line, hint)
+    return analysis.model
+
+
 def verdicts(analysis: Analysis) -> list[Verdict]:
     run = analysis.run
     if run is None or not (lines := run.grammar.expectations):
         return []
-    if analysis.model is None:
-        hint = "add a `rank` line, or run `otdsl learn --save`"
-        raise error("no-model", "`expect` tests a stated grammar, and this file states none", lines[0].span, hint)
+    require_model(analysis, lines[0].span)
     origins = list(dict.fromkeys(line.tableau for line in lines))
     derivations = dict(zip(origins, derive(analysis, origins), strict=True))
     if analysis.serial:

@@ -19,6 +19,8 @@ MAX_LISTED = 5
 def lint(analysis: Analysis, problems: Problems) -> None:
     assert analysis.run
     grammar, candidates = analysis.run.grammar, analysis.run.candidates
+    if not grammar.inputs:
+        return
     if candidates:
         _unseen_edits(grammar, candidates, analysis.tableaux, problems)
     if analysis.serial:  # one pass is too little to judge the constraints by

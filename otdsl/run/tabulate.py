@@ -25,7 +25,7 @@ def _typed_tableaux(grammar: Grammar) -> Tableaux:
     return Tableaux(
         tuple(constraint.heading for constraint in grammar.constraints),
         labels,
-        offsets_of(np.bincount([row.output.tableau for row in rows], minlength=len(labels))),
+        offsets_of(np.bincount(np.array([row.output.tableau for row in rows], np.intp), minlength=len(labels))),
         np.array([[mark for _, mark in row.marks] for row in rows], np.int32),
         np.array([first.setdefault((row.output.tableau, row.overt), n) for n, row in enumerate(rows)], np.intp),
         TypedLabels([row.output.text for row in rows], [row.overt for row in rows]),
@@ -48,6 +48,11 @@ def tabulate(grammar: Grammar, budget: Budget, engine: Engine | None = None, als
     if not grammar.constraints:
         hint = "write one, such as `constraint NOCODA: mark every σ with a coda`"
         raise error("no-constraints", "this grammar has no constraints", Span(source, 0, 0), hint)
+    if not grammar.inputs and grammar.generalizations:
+        none = _observations((), ())
+        tableaux = replace(_typed_tableaux(grammar), marks=np.zeros((0, len(grammar.constraints)), np.int32))
+        run = GrammarRun(grammar, budget, None, ())
+        return Analysis(source.name, grammar.files, tableaux, none, grammar.model, expected=none, run=run)
     if not grammar.inputs:
         hint = "add a line such as `predict /pa/` or `expect /pa/ -> [pa]`, or a data block"
         raise error("no-inputs", "this grammar has no inputs", Span(source, 0, 0), hint)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from otdsl.run import widening
 from otdsl.run.analysis import Analysis
 from otdsl.run.expectations import Verdict, verdicts
+from otdsl.run.richness import Limits, generalization_verdicts
 
 
 class TestedFile(NamedTuple):
@@ -29,4 +30,5 @@ class TestedFile(NamedTuple):
 
 def check_expectations(analysis: Analysis, widen: bool = False) -> TestedFile:
     analysis = replace(analysis, warnings=(*analysis.warnings, *widening.bound_warnings(analysis)))
-    return TestedFile(analysis, verdicts(analysis), widening.widen(analysis) if widen else None)
+    found = [*verdicts(analysis), *generalization_verdicts(analysis, Limits())]
+    return TestedFile(analysis, found, widening.widen(analysis) if widen else None)

@@ -15,6 +15,7 @@ from otdsl.grammar.formulas import selected_symbols
 from otdsl.grammar.grammar import Grammar
 from otdsl.grammar.lexicon import Input
 from otdsl.grammar.steps import (
+    BoundedStep,
     Coalesce,
     Delete,
     Forbid,
@@ -132,7 +133,7 @@ def _missing_edit(grammar: Grammar, given: Input, target: list[int]) -> Reason:
     changes = [substitutions(step, alphabet) for step in steps if isinstance(step, Substitution)]
     deletable = [selected_symbols(step.sites, alphabet) for step in steps if isinstance(step, Delete)]
     if Counter(source) == Counter(target) and not has(Swap, Move):
-        return Reason("GEN never reorders", "add `swap segment up to 1`, or `move` for an infix")
+        return Reason("GEN never reorders", "add `swap segment`, or `move` for an infix")
     for kind, start, end, first, last in SequenceMatcher(None, source, target, autojunk=False).get_opcodes():
         if kind == "equal":
             continue
@@ -144,11 +145,15 @@ def _missing_edit(grammar: Grammar, given: Input, target: list[int]) -> Reason:
                 hint = f'add `change "{symbols[old]}" to "{symbols[new]}"` to the gen block'
                 return Reason(f"GEN never changes {symbols[old]} to {symbols[new]}", hint, place)
             if not any(pairs[source, new].any() for pairs in changes):
-                hint = f'add `insert "{symbols[new]}" up to 1` to the gen block'
+                hint = f'add `insert "{symbols[new]}"` to the gen block'
                 return Reason(f"GEN never inserts {symbols[new]}", hint, place)
         shorter = end - start > last - first
         if shorter and not has(Swap, Move, Coalesce) and not any(each[source[start:end]].any() for each in deletable):
             lost = symbols[source[end - 1]]
-            return Reason(f"GEN never deletes {lost}", f'add `delete "{lost}" up to 1` to the gen block')
+            return Reason(f"GEN never deletes {lost}", f'add `delete "{lost}"` to the gen block')
     edits = ", ".join(f"`{step.text}`" for step in steps if step.alters_string or isinstance(step, Substitution))
-    return Reason("it takes more edits, or other ones, than GEN allows", f"raise a bound or widen a step: {edits}")
+    if any(isinstance(step, BoundedStep) and step.bound is not None for step in steps):
+        return Reason(
+            "it takes more edits, or other ones, than GEN allows", f"take out a bound or widen a step: {edits}"
+        )
+    return Reason("it takes other edits than GEN allows", f"add a step or widen one: {edits}")

@@ -213,10 +213,16 @@ class Builder:
     def predict(self, span: Span, source: tree.Input) -> tree.Predict:
         return tree.Predict(source, span)
 
-    def predict_every(self, span: Span, *parts: Any) -> tree.PredictEvery:
+    def every_input(self, span: Span, *parts: Any) -> tree.EveryInput:
         if isinstance(parts[0], Word):
-            return tree.PredictEvery(parts[0], parts[1], (), span)
-        return tree.PredictEvery(None, None, parts, span)
+            return tree.EveryInput(parts[0], parts[1], (), span)
+        return tree.EveryInput(None, None, parts, span)
+
+    def predict_every(self, span: Span, inputs: tree.EveryInput) -> tree.PredictEvery:
+        return tree.PredictEvery(inputs, span)
+
+    def expect_every(self, span: Span, inputs: tree.EveryInput, banned: Any) -> tree.ExpectEvery:
+        return tree.ExpectEvery(inputs, banned, span)
 
     def tableau(self, span: Span, title: Word, *items: tree.Row) -> tree.Tableau:
         return tree.Tableau(title, items, span)

@@ -34,7 +34,7 @@ _SHAPES = {
     "define": "define mid: [-high, -low] V",
     "expect": "expect /input/ -> [output]",
     "feature": "feature back { u o a }",
-    "gen": "delete segment up to 1",
+    "gen": "delete segment",
     "import": "import metrical",
     "learn": "noise: 2",
     "lexicon": 'root cat /kat/ "a gloss"',
@@ -50,15 +50,15 @@ _SHAPES = {
 _STEP_SHAPES = {
     "assign": "assign [+voice] to nasal",
     "change": 'change voice of obstruent` or `change "t" to "s"',
-    "coalesce": "coalesce nasal stop up to 1",
+    "coalesce": "coalesce nasal stop",
     "copy": "copy root into reduplicant",
     "forbid": "forbid σ without an onset",
-    "insert": 'insert "i" up to 1',
+    "insert": 'insert "i"',
     "link": "link V on V",
     "move": "move prefix",
     "parse": "parse σ as (C) V (C)`, `parse Ft of 1..2 σ headed` or `parse PrWd headed",
     "relink": "relink μ to V",
-    "swap": "swap segment up to 1",
+    "swap": "swap segment",
 }
 # What newcomers write in a description: the text up to the unexpected word, that word, and what to write instead.
 _HABITS = [

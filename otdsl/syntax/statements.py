@@ -42,6 +42,7 @@ _STATEMENTS: dict[type, tuple[str, Effect]] = {  # with the keywords that begin 
     tree.Data: ("data", _DATA),
     tree.DataFrom: ("data", _DATA),
     tree.Expect: ("expect", _DATA | Effect.NOT_INHERITED),
+    tree.ExpectEvery: ("expect", _DATA | Effect.NOT_INHERITED),
     tree.Predict: ("predict", _DATA | Effect.NOT_INHERITED),
     tree.PredictEvery: ("predict", _DATA | Effect.NOT_INHERITED),
 }

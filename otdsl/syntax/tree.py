@@ -408,12 +408,27 @@ class Predict(NamedTuple):
     span: Span
 
 
-class PredictEvery(NamedTuple):
-    """A `predict every input` line."""
+class EveryInput(NamedTuple):
+    """`every input of …` or `every input as …`."""
 
     sizes: Word | None  # with `members`; otherwise there are templates
     members: Description | None
     templates: tuple[Template, ...]
+    span: Span
+
+
+class PredictEvery(NamedTuple):
+    """A `predict every input` line."""
+
+    inputs: EveryInput
+    span: Span
+
+
+class ExpectEvery(NamedTuple):
+    """An `expect every input` line."""
+
+    inputs: EveryInput
+    banned: Description | Sequence
     span: Span
 
 
@@ -479,7 +494,7 @@ class Allow(NamedTuple):
 Block = Alphabet | Feature | Lexicon | Gen | Data | Model | Clone | Tableau | Learn
 Statement = (
     Block | Scale | Attribute | Option | Define | Constraint | Use | Import | DataFrom | Hidden | Expect | Predict
-) | (PredictEvery | Rank | Mask | Allow)
+) | (PredictEvery | ExpectEvery | Rank | Mask | Allow)
 
 
 class File(NamedTuple):

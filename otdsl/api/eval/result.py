@@ -20,7 +20,6 @@ from otdsl.render.tableau.layout import Layout
 from otdsl.render.tableau.notes import legend
 from otdsl.render.tableau.overview import describe
 from otdsl.run.analysis import Analysis
-from otdsl.tableaux import Coverage
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
@@ -97,6 +96,7 @@ class EvalResult(Result):
         if model and is_sampled(model):
             about |= {"seed": self.seed, "samples": self.samples}
         about["constraints"] = [{"name": c.name, "kind": c.kind} for c in self.analysis.tableaux.constraints]
+        about["all_listed"] = self.analysis.tableaux.complete
         return about | {"predictions": self.predictions}
 
     def _screen(self, first: Sequence[int]) -> EvalScreen:
@@ -107,7 +107,7 @@ class EvalResult(Result):
         if not whole:
             shown = f"Tableaux are shown for {FEW_TABLEAUX} of {len(first):,} inputs"
             hints.append(f"{shown}: name an input, or add --all-inputs.")
-        complete = self.analysis.tableaux.coverage is Coverage.ALL
+        complete = self.analysis.tableaux.complete
         if any(layout.partial for layout in layouts) and not self.forms and self.constraints is None:
             hints.append(f"Add --all for every {'candidate' if complete else 'contender'} and constraint.")
         heading = describe(self.analysis.model, self.analysis.tableaux)

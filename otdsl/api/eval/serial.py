@@ -7,6 +7,7 @@ from typing import Any
 
 from otdsl.api.eval.result import MAX_LISTED, EvalResult, tableau_json, tidy
 from otdsl.diagnostics import warning
+from otdsl.grammar.data import Expectation
 from otdsl.render.results.eval_screen import EvalScreen
 from otdsl.render.signs import WRONG
 from otdsl.render.tableau.builder import TableauBuilder
@@ -94,7 +95,7 @@ class SerialEvalResult(EvalResult):
         """For each selected input that has `expect` lines, what is wrong with those that fail."""
         found: dict[int, list[str]] = {}
         for each in verdicts(self.analysis):
-            if each.line.tableau in self.derivations:
+            if isinstance(each.line, Expectation) and each.line.tableau in self.derivations:
                 found.setdefault(each.line.tableau, []).extend(filter(None, [each.fault]))
         return found
 

@@ -6,14 +6,16 @@ from math import prod
 
 import numpy as np
 
+from otdsl.compiler.con import marking
 from otdsl.compiler.descriptions.describer import Describer
 from otdsl.compiler.gen import MAX_SIZE, size_range
 from otdsl.compiler.lexicon.cells import NO_CELLS, Cells
 from otdsl.compiler.scope import Context, Scope
 from otdsl.diagnostics import error
-from otdsl.forms.written import Written
-from otdsl.grammar.data import Data, Datum, Expectation, Line, Output, Prediction
-from otdsl.grammar.lexicon import Allomorph, Input, Morpheme
+from otdsl.grammar.constraints import needs_base
+from otdsl.grammar.data import Data, Datum, Expectation, Generalization, Line, Output, Prediction
+from otdsl.grammar.input_shapes import InputShapes, InputSlot, root_input
+from otdsl.grammar.lexicon import Input, Morpheme
 from otdsl.syntax import tree
 from otdsl.syntax.names import real_number
 from otdsl.syntax.words import inside
@@ -91,19 +93,42 @@ class LineReader:
             case tree.Predict():
                 self.lines.append(Prediction(self.tableau(statement.input)))
             case tree.PredictEvery():
-                for symbols in self._every(statement):
-                    root = self.lexicon.inline(Allomorph(Written(symbols), (), statement.span), statement.span)
-                    self.lines.append(Prediction(self.enter(Input(root.item, (root,), None, statement.span))))
+                for symbols in self._every(statement.inputs):
+                    self.lines.append(
+                        Prediction(self.enter(root_input(symbols, self.lexicon.notation, statement.span)))
+                    )
+            case tree.ExpectEvery():
+                self.lines.append(self._generalization(statement))
 
-    def _every(self, statement: tree.PredictEvery) -> Iterator[tuple[int, ...]]:
-        def members(description: tree.Description) -> list[int]:
-            found = Describer(self.scope).symbols(description, Context())
-            # Plain σ is L by another name, so all syllables are L and H.
-            numbers: list[int] = np.flatnonzero(found).tolist()
-            if self.scope.alphabet.bare and found[1:].all():
-                return numbers[1:]
-            return numbers
+    def _members(self, description: tree.Description) -> list[int]:
+        found = Describer(self.scope).symbols(description, Context())
+        # Plain σ is L by another name, so all syllables are L and H.
+        numbers: list[int] = np.flatnonzero(found).tolist()
+        if self.scope.alphabet.bare and found[1:].all():
+            return numbers[1:]
+        return numbers
 
+    def _generalization(self, statement: tree.ExpectEvery) -> Generalization:
+        if self.typed:
+            raise error("no-gen", "typed tableaux have no other inputs to test", statement.span, "add a gen block")
+
+        def slot(description: tree.Description, optional: bool) -> InputSlot:
+            if not (symbols := self._members(description)):
+                raise error("no-inputs", "no symbol fits this, so no input would be tested", description.span)
+            return InputSlot(frozenset(symbols), optional)
+
+        inputs = statement.inputs
+        templates = [tuple(slot(*each) for each in template.slots) for template in inputs.templates]
+        if inputs.sizes and inputs.members:
+            shortest, longest = size_range(inputs.sizes)
+            templates = [tuple(slot(inputs.members, place >= shortest) for place in range(longest))]
+        banned = marking(self.scope, statement.banned, Context(), None)
+        if needs_base(banned):
+            raise error("no-base", "these inputs have no OO-base, so nothing would be tested", statement.banned.span)
+        return Generalization(InputShapes(tuple(templates)), banned, statement.span)
+
+    def _every(self, statement: tree.EveryInput) -> Iterator[tuple[int, ...]]:
+        members = self._members
         shapes = [
             [[*members(slot), 0] if optional else members(slot) for slot, optional in each.slots]
             for each in statement.templates

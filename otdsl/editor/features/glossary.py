@@ -27,7 +27,9 @@ STATEMENTS = {
     "import": Snippet("import $1", "Brings in the definitions of a library or of your own file."),
     "extend": Snippet('extend "$1"', "Takes over another file's analysis, but for its expect and predict lines."),
     "data": Snippet("data {\n  /$1/ -> [$2]\n}", "Observed forms, with optional counts, to learn from."),
-    "expect": Snippet("expect /$1/ -> [$2]", "A test: just these forms must win."),
+    "expect": Snippet(
+        "expect /$1/ -> [$2]", "A test: just these forms must win. `expect every input` tests all inputs."
+    ),
     "predict": Snippet("predict /$1/", "An input whose output you want to see."),
     "hidden": Snippet("hidden $1", "Structure that data need not show."),
     "tableau": Snippet('tableau "$1" {\n  |    | $2 |\n  | -> $3 |   |\n}', "Candidates and marks that you type."),
@@ -41,10 +43,10 @@ STATEMENTS = {
 }
 STEPS = {
     "choose": Snippet("choose allomorphs", "Every combination of allomorphs."),
-    "delete": Snippet("delete ${1:segment} up to ${2:1}", "Every subset of these removed."),
-    "insert": Snippet('insert "$1" up to ${2:1}', "Every placement of these symbols."),
+    "delete": Snippet("delete ${1:segment}", "Every subset of these removed."),
+    "insert": Snippet('insert "$1"', "Every placement of these symbols."),
     "change": Snippet("change ${1:voice} of ${2:obstruent}", "Every symbol that differs only in these features."),
-    "swap": Snippet("swap ${1:segment} up to ${2:1}", "Adjacent pairs exchanged."),
+    "swap": Snippet("swap ${1:segment}", "Adjacent pairs exchanged."),
     "coalesce": Snippet("coalesce ${1:V} ${2:V}", "Two neighbours fused into one segment."),
     "move": Snippet("move ${1:prefix}", "A morpheme at every position."),
     "copy": Snippet("copy ${1:root} into reduplicant", "Every partial copy."),

@@ -79,7 +79,7 @@ def _tableau(evaluation: Evaluation | None, line: InputLine) -> str:
         if len(passes) > MAX_PASSES:
             return f"{_drawn(layouts)}\n\n`otdsl eval` shows the other passes."
         return _drawn(layouts)
-    drawn = _drawn([evaluation.builder.layout(tableau)])
+    drawn = _drawn([evaluation.layout(tableau)])
     if evaluation.analysis and evaluation.analysis.model and is_sampled(evaluation.analysis.model):
         return f"{drawn}\n\nThis is the outcome without noise."
     return drawn

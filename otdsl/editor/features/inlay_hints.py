@@ -15,6 +15,9 @@ def hints(evaluation: Evaluation, start: int, end: int) -> Iterator[tuple[Span, 
         span = line_span(line)
         if start <= span.end <= end and (tableau := evaluation.tableau(line)) is not None:
             yield span, summary(evaluation, tableau)
+    for span, verdict in evaluation.generalizations.items():
+        if start <= span.end <= end and not verdict.fault:
+            yield span, "holds"
 
 
 def summary(evaluation: Evaluation, tableau: int) -> str:

@@ -37,7 +37,7 @@ def _heading(node: object) -> Iterator[Heading]:
             yield from (Heading(name.span.text, "Function", name.span, name.span, "use") for name in names)
         case tree.Step() | tree.Datum() | tree.Setting():
             yield Heading(_short(node.span) or node.span.text, "Field", node.span, node.span)
-        case tree.Expect(given) | tree.Predict(given):
+        case tree.Expect(given) | tree.Predict(given) | tree.ExpectEvery(given):
             yield Heading(_short(node.span), "Event", node.span, given.span)
         case _ if isinstance(node, tree.Statement):
             span, items = node.span, node.items if isinstance(node, tree.Block) else ()

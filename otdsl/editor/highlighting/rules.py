@@ -118,7 +118,7 @@ MODES: dict[str, Mode] = {
             _opens("inventory", "alphabet", "feature"),
             _opens("lexicon", "lexicon"),
             _opens("data", "data"),
-            TokenRule(rf"predict(?=[ \t]+every(?!{_LETTER}))", "statement"),
+            TokenRule(rf"(?:expect|predict)(?=[ \t]+every(?!{_LETTER}))", "statement"),
             _opens("item", "expect", "predict"),
             _opens("model", "model"),
             _opens("learn", "learn"),

@@ -8,6 +8,7 @@ import numpy as np
 
 from otdsl.arrays import Bools, Indices, Marks, first_alike, offsets_of
 from otdsl.diagnostics import OtdslError
+from otdsl.engines.enumeration.constraints.evaluators import evaluate
 from otdsl.engines.enumeration.constraints.loci import find_loci
 from otdsl.engines.enumeration.forms.candidates import Candidates, Forms
 from otdsl.engines.enumeration.forms.faithful import as_transcribed, faithful
@@ -21,6 +22,7 @@ from otdsl.engines.enumeration.limits import long_outputs
 from otdsl.engines.enumeration.plan import Plan
 from otdsl.engines.protocol import Locus
 from otdsl.forms.written import Written
+from otdsl.grammar.constraints import Body
 from otdsl.grammar.data import Output
 from otdsl.grammar.lexicon import Input
 from otdsl.grammar.steps import Step
@@ -47,7 +49,7 @@ class ListedCandidates:
             offsets=self._offsets,
             marks=self.plan.marks(self.candidates) if self._marks is None else self._marks,
             overt=first_heard(self.candidates, grammar.hidden)[0] if self._overt is None else self._overt,
-            labels=CandidateLabels(self.candidates, grammar.notation, grammar.hidden),
+            labels=CandidateLabels(self.candidates, grammar.notation, grammar.hidden, self.complete),
             items=[given.roots for given in self.inputs],
             always=grammar.always,
         )
@@ -98,6 +100,10 @@ class ListedCandidates:
     def loci(self, constraint: int, candidate: int) -> list[Locus]:
         evaluator = self.plan.evaluators.get(constraint)
         return find_loci(evaluator, self.candidates, candidate, self.grammar.notation) if evaluator else []
+
+    def violating(self, body: Body, candidates: Indices) -> Bools:
+        evaluator = self.plan.translator.evaluator(body)
+        return np.asarray(evaluate([evaluator], self.candidates.take(candidates), self.plan.budget.poll)[:, 0] > 0)
 
     def unlisted_marks(self, constraint: int) -> tuple[bool, bool]:
         return False, False

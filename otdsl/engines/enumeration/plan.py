@@ -28,17 +28,17 @@ class Plan:
         self.grammar, self.budget = grammar, budget
         self.items = ItemNumbers()
         self.keys = FormKeys()
-        self._translator = FormulaTranslator(grammar, self.items)
+        self.translator = FormulaTranslator(grammar, self.items)
 
     @cached_property
     def steps(self) -> Sequence[Step]:
-        return translate_steps(self.grammar.gen.steps, self._translator)
+        return translate_steps(self.grammar.gen.steps, self.translator)
 
     @cached_property
     def evaluators(self) -> dict[int, Evaluator]:
         """By the number of each constraint that is not marked by hand."""
         bodies = enumerate(constraint.body for constraint in self.grammar.constraints)
-        return {column: self._translator.evaluator(body) for column, body in bodies if body}
+        return {column: self.translator.evaluator(body) for column, body in bodies if body}
 
     @cached_property
     def headings(self) -> tuple[Constraint, ...]:

@@ -8,7 +8,15 @@ import numpy as np
 
 from otdsl.arrays import Bools, Floats, Indices
 from otdsl.diagnostics import error
-from otdsl.formats.candidate_rows import best_rows, forms_of, hides_structure, overts_of, spelled_out
+from otdsl.formats.candidate_rows import (
+    CONTENDERS_ONLY,
+    NOT_FOR_WEIGHTS,
+    best_rows,
+    forms_of,
+    hides_structure,
+    overts_of,
+    spelled_out,
+)
 from otdsl.formats.imported import numbered, some
 from otdsl.formats.numbers import write_number, write_rows
 from otdsl.formats.praat.grammar_reader import STRATEGIES, input_prefix, join_parse
@@ -79,6 +87,8 @@ def _grammar(analysis: Analysis, inputs: list[str], labels: list[str]) -> tuple[
     tableaux = analysis.tableaux
     strategy, values, disharmonies, lost = _values(analysis)
     lines = [_HEAD.format("OTGrammar 2"), f"<{strategy}>", "0 ! leak", f"{len(values)} constraints"]
+    if not tableaux.complete:
+        lines[1:1] = [f"! {CONTENDERS_ONLY}:", f"! {NOT_FOR_WEIGHTS}."]
     for number, (name, value, disharmony) in enumerate(zip(tableaux.names, values, disharmonies, strict=True), 1):
         lines.append(f"constraint [{number}]: {write_string(name)} {write_number(value)} {write_number(disharmony)} 1")
     lines += ["", f"{len(tableaux.always)} fixed rankings", *(f"   {a + 1} {b + 1}" for a, b in tableaux.always)]

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 
 from otdsl.forms.writing import write_underlying
-from otdsl.grammar.data import Data, Expectation, Line, Output, TypedRow, TypedTableau, WordList
+from otdsl.grammar.data import Data, Expectation, Generalization, Line, Output, TypedRow, TypedTableau, WordList
 from otdsl.grammar.grammar import Grammar
+from otdsl.grammar.input_shapes import InputSlot
 from otdsl.grammar.lexicon import Allomorph, Input, write_attributes
+from otdsl.grammar.printing.descriptions import quoted_symbols
 from otdsl.grammar.printing.gen import block
+from otdsl.grammar.printing.sentences import SentencePrinter
 from otdsl.syntax.names import quote, write_real
 
 
@@ -20,7 +23,7 @@ def write_lexicon(grammar: Grammar) -> str:
     )
 
 
-def write_line(line: Line, grammar: Grammar) -> str:
+def write_line(line: Line, grammar: Grammar, sentences: SentencePrinter) -> str:
     def given(tableau: int) -> str:
         return quote(grammar.inputs[tableau].label) if grammar.typed else _input(grammar.inputs[tableau])
 
@@ -42,7 +45,15 @@ def write_line(line: Line, grammar: Grammar) -> str:
             )
         case Expectation(derivations):
             return f"expect {given(line.tableau)} -> {' ~ '.join(' -> '.join(map(form, each)) for each in derivations)}"
+        case Generalization(inputs, banned):
+            templates = (" ".join(_slot(slot, grammar) for slot in template) for template in inputs.templates)
+            return f"expect every input as {' or '.join(templates)} -> no {sentences.loci(banned)}"
     return f"predict {given(line.tableau)}"
+
+
+def _slot(slot: InputSlot, grammar: Grammar) -> str:
+    symbols = quoted_symbols(slot.symbols, grammar.alphabet)
+    return f"({symbols})" if slot.optional else symbols
 
 
 def _input(given: Input) -> str:

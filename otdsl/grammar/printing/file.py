@@ -14,7 +14,7 @@ def write_grammar(grammar: Grammar) -> str:
     declarations = _declarations(grammar, sentences)
     gen = [] if grammar.typed else [write_gen(grammar.gen, sentences)]
     con = [line for each in grammar.constraints for line in declaration(each.heading, sentences.body(each.body))]
-    lines = [write_line(line, grammar) for line in grammar.lines]
+    lines = [write_line(line, grammar, sentences) for line in grammar.lines]
     ending = write_always(grammar.always, names)
     if grammar.model:
         ending.append(write_model(grammar.model, names).rstrip())

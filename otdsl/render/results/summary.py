@@ -28,7 +28,10 @@ def summarise(analysis: Analysis, written: Sequence[Path] = ()) -> RenderableTyp
     ]
     title = Text.assemble((analysis.name, "bold"), ": ", ", ".join(sizes))
     if written:
-        return Group(title, Text(f"wrote {' and '.join(map(str, written))}"))
+        wrote = f"wrote {' and '.join(map(str, written))}"
+        if not tableaux.complete:
+            wrote += f", with {counted(len(tableaux.marks), 'candidate')}"
+        return Group(title, Text(wrote))
     parts = (_constraints(analysis), _inputs(analysis), _notes(analysis))
     return Group(title, *(line for part in parts if part for line in (Text(), *part)))
 

@@ -25,7 +25,8 @@ def describe_tests(file: TestedFile) -> Iterator[RenderableType]:
     for verdict in failures[:MAX_SHOWN]:
         span = verdict.line.span
         place = f"{span.source.name}:{span.source.place(span.start)[0]}"
-        yield Text.assemble(("FAILED ", "bold red"), (place, "dim"), "  ", " ".join(blank(span.text).split()))
+        outcome = "FAILED " if verdict.decided else "UNDECIDED "
+        yield Text.assemble((outcome, "bold red"), (place, "dim"), "  ", " ".join(blank(span.text).split()))
         yield Text(f"  {verdict.fault}")
         yield from _small_tableau(analysis, verdict)
         yield ""
@@ -47,8 +48,10 @@ def _summary(file: TestedFile) -> str:
     summary = "no expect lines"
     if file.verdicts:
         summary = f"{len(file.verdicts) - len(file.failures):,} passed"
-    if file.failures:
-        summary += f", {len(file.failures):,} failed"
+    if failed := [verdict for verdict in file.failures if verdict.decided]:
+        summary += f", {len(failed):,} failed"
+    if undecided := len(file.failures) - len(failed):
+        summary += f", {undecided:,} undecided"
     if file.shifts is None:
         return summary
     if file.shifts:

@@ -8,7 +8,7 @@ import numpy as np
 from rich.text import Text
 
 from otdsl.arrays import Bools
-from otdsl.logic.typology.languages import Typology
+from otdsl.logic.typology.languages import Status, Typology
 from otdsl.logic.typology.t_order import MAX_CLASSES
 from otdsl.render.numbers import percent
 from otdsl.render.results.arguments import DISJUNCTION, Sentences
@@ -25,6 +25,14 @@ MAX_GRAMMARS = 3
 
 def output_text(typology: Typology, output: int) -> str:
     return " ~ ".join(typology.forms(output, typology.collapsed))
+
+
+def statuses(typology: Typology, tableau: int) -> dict[Status, list[int]]:
+    """Group an input's candidates by whether they can win. After a search, the lists of losers would be partial."""
+    groups = typology.by_status(tableau)
+    if typology.tableaux.complete:
+        return groups
+    return {status: candidates for status, candidates in groups.items() if "bounded" not in status}
 
 
 def conditions_texts(typology: Typology, grammars: Sequence[int]) -> Iterator[str]:
@@ -136,16 +144,19 @@ class TypologyText:
     def _candidates(self) -> Iterator[Part]:
         tableaux, rows = self.tableaux, []
         shown = self._most(len(tableaux), MAX_INPUTS)
-        yield self._heading("Contenders and bounded candidates", (shown, len(tableaux), "inputs"))
+        title = "Contenders and bounded candidates" if tableaux.complete else "Contenders"
+        yield self._heading(title, (shown, len(tableaux), "inputs"))
         for t in range(shown):
             label = tableaux.inputs[t]
-            for status, candidates in self.typology.by_status(t).items():
+            for status, candidates in statuses(self.typology, t).items():
                 most = self._most(len(candidates), MAX_FORMS)
                 forms = first_few(list(map(tableaux.labels.form, candidates[:most])), most, total=len(candidates))
                 if forms:
                     rows.append([label, "can win" if status == "contender" else status, ", ".join(forms)])
                     label = ""
         yield Listing([], rows)
+        if not tableaux.complete:
+            yield Text("  All other candidates are bounded. `otdsl explain FILE INPUT OUTPUT` says by what.", "dim")
 
     def _universals(self) -> Iterator[Part]:
         order, tableaux = self.typology.universals, self.tableaux

@@ -58,7 +58,11 @@ def spell_terminals(forms: Forms, notation: Notation) -> list[list[str]]:
 class CandidateLabels:
     """The labels of generated candidates."""
 
-    def __init__(self, candidates: Candidates, notation: Notation, hidden: Collection[str]) -> None:
+    def __init__(
+        self, candidates: Candidates, notation: Notation, hidden: Collection[str], complete: bool = True
+    ) -> None:
+        # `#2` can be typed back, and means a place in the full list. A shorter list needs a sign that cannot be.
+        self._numbered = "{} #{}" if complete else "{} (no. {})"
         self.candidates, self.notation, self.hidden = candidates, notation, hidden
         self._blocks: dict[tuple[str, int], list[str]] = {}
         self._rivals: dict[tuple[int, int], tuple[Bools, Indices]] = {}
@@ -97,7 +101,8 @@ class CandidateLabels:
             self._rivals[start, stop] = self._told_apart(self.candidates.take(slice(start, stop)))
         unclear, numbers = (each[rows.start - start : rows.stop - start] for each in self._rivals[start, stop])
         labels = spell(self._shown(self.candidates.forms.take(rows), unclear), self.notation)
-        return [f"{label} #{n}" if n else label for label, n in zip(labels, numbers.tolist(), strict=True)]
+        pairs = zip(labels, numbers.tolist(), strict=True)
+        return [self._numbered.format(label, number) if number else label for label, number in pairs]
 
     def _shown(self, forms: Forms, unclear: Array | None = None) -> Forms:
         """Return the planes to write, with subscripts on the unclear forms."""
