@@ -74,7 +74,7 @@ class Coverage(IntEnum):
     WINNERS = auto()  # all that win under the stated model, without noise
     RIVALS = auto()  # some losers that show what each constraint does
     RANKINGS = auto()  # the contenders: all that win under some ranking
-    WEIGHTS = auto()  # all that win under some weights
+    WEIGHTS = auto()  # all that no other bounds, and so all that win under weights above 0
     ALL = auto()
 
 
@@ -83,6 +83,25 @@ class Sums(NamedTuple):
 
     weights: tuple[float, ...]
     logs: Floats  # for each tableau
+
+
+class Summation(Protocol):
+    """MaxEnt's sums over all the candidates of some tableaux, listed or not. No weight may be negative.
+
+    They are exact under weights for which `refine` returns False. Under others they may be too high.
+    """
+
+    def logs(self, weights: Floats) -> Floats:
+        """Return ln Z for each tableau: infinite for all, if one sum diverges."""
+
+    def moments(self, weights: Floats, counts: Floats) -> tuple[Floats, Floats]:
+        """Return the expected marks and their covariance, summed over the tableaux with these counts."""
+
+    def near_edge(self, weights: Floats) -> bool:
+        """Say whether a sum diverges, or all but does."""
+
+    def refine(self, weights: Floats) -> bool:
+        """Make the sums closer to exact under these weights, and say whether there was any need."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +120,7 @@ class Tableaux:
     # Where candidates are left out: how many GEN makes for a tableau, and the sums under a stated MaxEnt model.
     total: Callable[[int], float] | None = None
     sums: Sums | None = None
+    summation: Callable[[Indices], Summation] | None = None  # for the sums of some tableaux under any weights
 
     def __len__(self) -> int:
         return len(self.inputs)

@@ -13,6 +13,7 @@ from otdsl.learn.base import Fit, Run
 from otdsl.learn.classes import guessed_classes
 from otdsl.learn.gradual.run import GradualRun
 from otdsl.learn.jobs.summary import Spread, summarise, swept_values, value_spreads
+from otdsl.learn.maxent.run import MaxEntRun
 from otdsl.learn.shared_options import SEED
 from otdsl.tableaux import Tableaux
 from otdsl.version import __version__
@@ -50,7 +51,11 @@ class _Writer:
                 {"name": c.name, "constraint": names[c.constraint], "items": list(c.items)} for c in clones
             ]
         if model is not None:
-            found["predictions"] = self.distribution(run.probabilities(self.tableaux), self.overt)
+            chances = run.probabilities(self.tableaux)
+            found["predictions"] = self.distribution(chances, self.overt)
+            if self.tableaux.sums and isinstance(run, MaxEntRun):
+                left = np.maximum(1 - np.bincount(self.tableaux.owner, chances), 0)
+                found["unlisted_shares"] = dict(zip(self.inputs, left.tolist(), strict=True))
         if isinstance(run, GradualRun):
             found["snapshots"] = [
                 {
@@ -68,9 +73,9 @@ def _with_clones(names: list[str], ranking: Ranking) -> list[str]:
 
 
 def runs_json(fits: Sequence[Fit]) -> list[dict[str, Any]]:
-    writer = _Writer(fits[0].tableaux)
+    writer = cache(_Writer)  # most fits share their tableaux
     return [
-        {"group": fit.group, "swept": swept_values(fit), "run": number, **writer.run(run)}
+        {"group": fit.group, "swept": swept_values(fit), "run": number, **writer(fit.tableaux).run(run)}
         for fit in fits
         for number, run in enumerate(fit.runs, 1)
     ]

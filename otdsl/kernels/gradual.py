@@ -54,6 +54,7 @@ class State(NamedTuple):
     counters: Array
     history: Floats  # stops × constraints
     squares: Floats  # the sum of each constraint's squared steps
+    lowest: Floats  # the least that each value has been; empty unless that is needed
 
 
 @inlined
@@ -124,6 +125,12 @@ def _update(
 
 
 @inlined
+def _note_lowest(state: State) -> None:
+    for c in range(len(state.lowest)):
+        state.lowest[c] = min(state.lowest[c], state.values[c])
+
+
+@inlined
 def _accepts_all(packed: PackedTableaux, heard_words: TrainingWords, word: int, alive: Array) -> bool:
     start, end = packed.offsets[heard_words.tableau[word]], packed.offsets[heard_words.tableau[word] + 1]
     for w in range((end - start + 63) >> 6):
@@ -184,6 +191,7 @@ def learn_some(
         heard = counters[HEARD]
         if heard == 0:
             _keep_fixed(values, method.always, method.gap, floor)
+            _note_lowest(state)
         over = heard == method.stops[-1]
         if over or (heard % CHECK_EVERY == 0 and counters[CHANGED] and counters[LEARNED] < 0):
             perturb(values, rule.kind, 0.0, rule.clipped, parsing)
@@ -234,6 +242,7 @@ def learn_some(
             _update(marks[said], marks[parse], producing.noisy, rule, method, state, floor)
             if len(method.always):
                 _keep_fixed(values, method.always, method.gap, floor)
+            _note_lowest(state)
             if budget <= 0:
                 break
     return False

@@ -104,27 +104,6 @@ def cheapest(first: Array, targets: Array, costs: Floats) -> tuple[Array, Array,
     return new_first[: size + 1].copy(), new_targets[:total].copy(), kept[:total].copy(), left[0]
 
 
-@kernel(allocates=True, work=lambda first, targets, weights, sweeps: min(sweeps, 20) * _arcs(first))
-def path_sums(first: Array, targets: Array, weights: Floats, sweeps: int) -> Floats:
-    """Return, for each node, the sum over its paths of the product of their weights: infinite if it does not settle."""
-    sums = np.zeros(len(first) - 1)
-    sums[END] = 1.0
-    for _ in range(sweeps):
-        settled = True
-        for node in range(len(sums) - 1, -1, -1):
-            if node != END:
-                total = 0.0
-                for arc in range(first[node], first[node + 1]):
-                    total += weights[arc] * sums[targets[arc]]
-                if total > 1e290:
-                    return np.full(len(sums), np.inf)
-                settled = settled and total <= sums[node] * (1 + 1e-14)
-                sums[node] = total
-        if settled:
-            return sums
-    return np.full(len(sums), np.inf)
-
-
 @kernel(allocates=True, work=_arcs)
 def topological_count(first: Array, targets: Array) -> float:
     """Return the number of paths, which is infinite if there is a cycle. Every node must lie on a path."""

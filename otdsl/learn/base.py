@@ -90,6 +90,11 @@ class Learner(ABC):
         return Coverage.ALL
 
     @classmethod
+    def why_all(cls, settings: Settings) -> str:
+        """Say why, where it needs every candidate, for a user whose GEN cannot be listed."""
+        return "this learner needs every candidate"
+
+    @classmethod
     def idle(cls, settings: Settings, tableaux: Tableaux) -> dict[str, str]:
         """Return the keys of the settings that have no effect here, each with the reason."""
         return {}

@@ -43,4 +43,6 @@ def find_uninformative(tableaux: Tableaux, data: Observations, tests: Collection
     observed = np.isin(numbers, data.tableau)
     for_learning = observed | ~np.isin(numbers, list(tests))
     alone = np.diff(tableaux.offsets) == 1
+    for tableau in np.flatnonzero(alone).tolist() if tableaux.total else ():
+        alone[tableau] = tableaux.size(tableau) == 1
     return Uninformative(tableaux, numbers[for_learning & alone], numbers[for_learning & ~alone & ~observed])

@@ -5,13 +5,14 @@ from itertools import groupby
 import numpy as np
 
 from otdsl.arrays import Bools, Floats
-from otdsl.grammar.models import Model, Ranking, Values, is_weighted
+from otdsl.grammar.models import Model, Ranking, Values
 from otdsl.models.noisy import sampled_probabilities
 from otdsl.models.ranking import ranking_probabilities, ranking_winners
 from otdsl.models.weighted import hg_probabilities, maxent_probabilities
 from otdsl.tableaux import Coverage, Tableaux
 
 SAMPLES = 100_000
+SAFE_DEVIATIONS = 6  # noise goes further once in a thousand million times
 
 
 def is_sampled(model: Model) -> bool:
@@ -40,7 +41,14 @@ def coverage_for(model: Model | None) -> Coverage:
         return Coverage.RANKINGS
     if not is_sampled(model):
         return Coverage.RIVALS
-    return Coverage.WEIGHTS if is_weighted(model) else Coverage.RANKINGS
+    if not isinstance(model, Values) or not model.weighted:
+        return Coverage.RANKINGS
+    return Coverage.WEIGHTS if stays_positive(min(model.values), model.noise) else Coverage.ALL
+
+
+def stays_positive(weight: float, noise: float) -> bool:
+    """Say whether noise leaves a weight above 0. At 0, a bounded candidate can tie with the one that bounds it."""
+    return weight > SAFE_DEVIATIONS * noise
 
 
 def probabilities(model: Model, tableaux: Tableaux, *, seed: int = 0, samples: int = SAMPLES) -> Floats:

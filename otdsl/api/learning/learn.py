@@ -4,20 +4,23 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from otdsl.api.learning.likeliest import with_likeliest
 from otdsl.api.learning.result import LearningResult
 from otdsl.api.selection import with_candidates
 from otdsl.diagnostics import Diagnostic, OtdslError, error, warning
-from otdsl.learn.base import Fit
+from otdsl.learn.base import Fit, Learner
 from otdsl.learn.choose import choose_learner
 from otdsl.learn.classes import guessed_classes
 from otdsl.learn.jobs.running import Job, Progress, run_on_threads, split_groups
 from otdsl.learn.jobs.summary import best_run
 from otdsl.learn.registry import find_learner, options_of, read_settings, read_values
+from otdsl.learn.settings import Settings
 from otdsl.learn.shared_options import GROUP, RUNS
 from otdsl.learn.uninformative import find_uninformative
 from otdsl.run.analysis import Analysis
 from otdsl.syntax.tree import Learn, Setting
 from otdsl.syntax.words import text_of
+from otdsl.tableaux import Coverage
 
 Given = Mapping[str, object] | Iterable[str] | str
 
@@ -125,6 +128,18 @@ def _refuse_empty_guess(job: Job) -> None:
         raise error("no-faithfulness", message, hint=hint)
 
 
+def _with_enough(analysis: Analysis, learner: type[Learner], combinations: Sequence[Settings]) -> Analysis:
+    neediest = max(combinations, key=learner.coverage)
+    try:
+        return with_candidates(analysis, learner.coverage(neediest))
+    except OtdslError as problem:
+        if learner.coverage(neediest) is not Coverage.ALL:
+            raise
+        hints = ("\n".join(filter(None, (found.hint, learner.why_all(neediest)))) for found in problem.diagnostics)
+        explained = (found._replace(hint=hint) for found, hint in zip(problem.diagnostics, hints, strict=True))
+        raise OtdslError(*explained) from None
+
+
 def plan_learning(
     analysis: Analysis,
     learner: str | None = None,
@@ -144,7 +159,7 @@ def plan_learning(
         learner, reason = choose_learner(tableaux, (data for _, data in groups), given)
     kept, notes = _inherited(block, learner, analysis, given)
     combinations = read_settings(learner, [*kept, *given.values()], tableaux.constraints)
-    analysis = with_candidates(analysis, max(map(find_learner(learner).coverage, combinations)))
+    analysis = _with_enough(analysis, find_learner(learner), combinations)
     tableaux, first = analysis.tableaux, combinations[0]
     groups = split_groups(analysis.observations, first.get(GROUP), first.span(GROUP))
     job = Job(learner, combinations, tableaux, groups, analysis.predicted)
@@ -174,6 +189,7 @@ def carry_out(
         from otdsl.learn.jobs.cluster import run_on_cluster
 
         fits = run_on_cluster(plan.job, scheduler, progress)
+    fits = [with_likeliest(plan.analysis, fit) for fit in fits]
     return LearningResult(plan.analysis, fits, plan.reason, (*plan.warnings, *_bound_warnings(plan.analysis, fits)))
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -18,11 +18,13 @@ from otdsl.engines.search.lattice import PADDING
 from otdsl.engines.search.machines import Machines
 from otdsl.engines.search.obstacles import MAX_LENGTH, UnsearchableError, check_searchable
 from otdsl.engines.search.selection import Selector
+from otdsl.engines.search.weighted.summation import SearchedSummation
 from otdsl.grammar.data import Output
 from otdsl.grammar.grammar import Grammar
 from otdsl.grammar.lexicon import Input
 from otdsl.grammar.models import Values
-from otdsl.tableaux import Coverage, Sums, Tableaux
+from otdsl.models.probabilities import SAFE_DEVIATIONS, coverage_for
+from otdsl.tableaux import Coverage, Tableaux
 
 BATCH = 20_000  # paths that are marked and decoded together
 
@@ -45,10 +47,11 @@ class Search:
     def _check(self, inputs: Sequence[Input], outputs: Sequence[Output]) -> None:
         check_searchable(self.grammar, inputs, outputs)
         model, coverage = self.grammar.model, self.budget.coverage
+        if coverage is Coverage.ALL and coverage_for(model) is Coverage.ALL:
+            cause = f"a weight is within {SAFE_DEVIATIONS} times the noise of 0, where any candidate might tie"
+            raise UnsearchableError(cause, self.grammar.model_span)
         if coverage is Coverage.ALL:
             raise UnsearchableError("this job needs every candidate")
-        if coverage is Coverage.WEIGHTS:
-            raise UnsearchableError("this job needs every candidate that can win under some weights")
         if coverage > Coverage.TYPED and isinstance(model, Values) and model.weighted and model.weights.min() < 0:
             raise UnsearchableError("a weight is below 0", self.grammar.model_span)
 
@@ -114,16 +117,18 @@ class SearchedCandidates(ListedCandidates):
         outputs: Sequence[Output],
     ) -> None:
         super().__init__(plan, inputs, candidates, marks)
-        self.machines, self.log_sums = selector.machines, selector.log_sums
+        self.machines, self.products = selector.machines, selector.products
+        self.sums = selector.sums(inputs) if self.sizes.all() else None
         self.asked = {(output.tableau, output.written) for output in outputs}
 
     @cached_property
     def tableaux(self) -> Tableaux:
-        model, sums = self.grammar.model, None
-        if self.log_sums and isinstance(model, Values):
-            sums = Sums(model.values, np.array(self.log_sums))
         return replace(
-            super().tableaux, coverage=self.plan.budget.coverage, total=_Totals(self.machines, self.inputs), sums=sums
+            super().tableaux,
+            coverage=self.plan.budget.coverage,
+            total=_Totals(self.machines, self.inputs),
+            sums=self.sums,
+            summation=partial(SearchedSummation, self.products, self.inputs),
         )
 
     def parses(self, outputs: Sequence[Output]) -> list[Indices]:

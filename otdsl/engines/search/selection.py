@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from otdsl.arrays import Array
+from otdsl.arrays import Array, Floats
 from otdsl.diagnostics import OtdslError, error
 from otdsl.engines.protocol import Budget
 from otdsl.engines.search.gen.pipeline import blaming
@@ -13,19 +13,21 @@ from otdsl.engines.search.lattice import Lattice
 from otdsl.engines.search.machines import Machines
 from otdsl.engines.search.overt import Listener, unaltered
 from otdsl.engines.search.rankings import Optimizer, Strata
-from otdsl.engines.search.weights import weigh
+from otdsl.engines.search.weighted.product import Products
+from otdsl.engines.search.weights import WeighedInput
 from otdsl.forms.structure import HIDEABLE
 from otdsl.grammar.data import Output
 from otdsl.grammar.lexicon import Input
 from otdsl.grammar.models import Ranking, Values
 from otdsl.grammar.steps import Insert, flattened
 from otdsl.models.probabilities import without_noise
-from otdsl.tableaux import Coverage
+from otdsl.tableaux import Coverage, Sums
 from otdsl.wording import amount
 
 EXAMPLES = 500  # of the candidates with the symbols of a typed form, for a message on why it is not one
 MAX_AT_ONCE = 1_000_000  # paths from one lattice, each of which takes more room than a listed candidate
 NEAR, MAX_NEAR = 9.0, 300  # under weights: the rivals within this harmony of the winner, up to so many
+MIN_NEAR, ALL_NEAR = 20, 30_000  # with many inputs, each has its share of the second number
 
 
 class Selector:
@@ -34,7 +36,7 @@ class Selector:
     def __init__(self, machines: Machines, budget: Budget) -> None:
         self.machines, self.grammar, self.budget = machines, machines.grammar, budget
         self.listed = 0
-        self.log_sums: list[float] = []  # under MaxEnt, for each input so far
+        self.products = Products(machines)
 
     @cached_property
     def listener(self) -> Listener:
@@ -42,15 +44,36 @@ class Selector:
 
     def paths(self, given: Input, outputs: Sequence[Output]) -> Iterator[Array]:
         """Yield blocks of paths, one in each row. A path may come more than once."""
-        lattice, model, coverage = self.machines.lattice(given), self.grammar.model, self.budget.coverage
+        lattice = self.machines.lattice(given)
         if lattice.empty:
             return
+        blocks = list(self._picked(given, lattice, outputs))
+        yield from blocks
+        if self._summed:  # the probability of a form is that of all its parses
+            words = {tuple(self.listener.heard(path)) for block in blocks for path in block}
+            with blaming(given.label, given.span):
+                yield self._all(given, self.listener.parses(lattice, sorted(words)), "sound like the likeliest")
+
+    @property
+    def _summed(self) -> Values | None:
+        """The stated model, if it is MaxEnt and its probabilities are wanted."""
+        model = self.grammar.model
+        if isinstance(model, Values) and model.framework == "maxent" and self.budget.coverage > Coverage.TYPED:
+            return model
+        return None
+
+    def _picked(self, given: Input, lattice: Lattice, outputs: Sequence[Output]) -> Iterator[Array]:
+        model, coverage = self.grammar.model, self.budget.coverage
         yield from self._typed(given, lattice, outputs)
         if coverage is Coverage.TYPED or (model is None and coverage < Coverage.RANKINGS):
             yield lattice.shortest_path()
             return
         optimizer, plain = Optimizer(lattice, self.machines.constraints), model and without_noise(model)
-        if coverage is Coverage.RANKINGS or (isinstance(plain, Ranking) and plain.clones):
+        if coverage is Coverage.WEIGHTS:
+            with blaming(given.label, given.span):
+                unbounded = WeighedInput(self.products, given, np.ones(len(self.grammar.constraints))).unbounded()
+            yield self._all(given, unbounded, "can win under some weights")
+        elif coverage is Coverage.RANKINGS or (isinstance(plain, Ranking) and plain.clones):
             yield from self._contenders(
                 given, optimizer, [range(len(self.grammar.constraints))], "tie under some ranking"
             )
@@ -59,7 +82,7 @@ class Selector:
             if coverage is Coverage.RIVALS:
                 yield from _rivals(optimizer, [constraint for stratum in plain.strata for constraint in stratum])
         if isinstance(model, Values) and model.weighted:
-            yield from self._weighted(given, lattice, model)
+            yield from self._weighted(given, model)
 
     def _typed(self, given: Input, lattice: Lattice, outputs: Sequence[Output]) -> Iterator[Array]:
         writtens = list(dict.fromkeys(output.written for output in outputs if output.written))
@@ -77,23 +100,30 @@ class Selector:
         for profile in optimizer.contenders(strata, self.budget.poll):
             yield self._all(given, optimizer.lattices[profile], what)
 
-    def _weighted(self, given: Input, lattice: Lattice, model: Values) -> Iterator[Array]:
-        summed = model.framework == "maxent"
-        weighed, log_sum = weigh(lattice, self.machines.constraints, model.weights.tolist(), summed)
-        shown = self._all(given, weighed.best()[0], "tie as winners")
-        if log_sum == np.inf:
-            message = f"the sum over the candidates of {given.label} diverges: insertion is too cheap"
-            raise self._blame_insertion(given, lattice, "divergent-sum", message, "raise the weights against it")
-        yield shown
-        if self.budget.coverage >= Coverage.RIVALS:
-            yield (near := weighed.near_best(NEAR, MAX_NEAR))
-        else:
-            near = shown[:0]
-        if summed:  # the probability of a form is that of all its parses
-            self.log_sums.append(log_sum)
-            words = {tuple(self.listener.heard(path)) for block in (shown, near) for path in block}
-            with blaming(given.label, given.span):
-                yield self._all(given, self.listener.parses(lattice, sorted(words)), "sound like the likeliest")
+    def _weighted(self, given: Input, model: Values) -> Iterator[Array]:
+        with blaming(given.label, given.span):
+            weighed = WeighedInput(self.products, given, model.weights)
+            yield self._all(given, weighed.best(), "tie as winners")
+            if self.budget.coverage >= Coverage.RIVALS:
+                yield weighed.near_best(NEAR, min(MAX_NEAR, max(MIN_NEAR, ALL_NEAR // len(self.machines.strings))))
+
+    def sums(self, inputs: Sequence[Input]) -> Sums | None:
+        """Return the denominators of a stated MaxEnt model. Each input must have some candidate."""
+        if (model := self._summed) is None:
+            return None
+        from otdsl.engines.search.weighted.sums import exact_logs
+
+        def logs(some: Sequence[Input]) -> Floats:
+            return exact_logs(self.products, [self.products.reads(given) for given in some], model.weights)
+
+        if np.isfinite(found := logs(inputs)).all():
+            return Sums(model.values, found)
+        while half := len(inputs) // 2:
+            inputs = inputs[half:] if np.isfinite(logs(inputs[:half])).all() else inputs[:half]
+        given = inputs[0]
+        message = f"the sum over the candidates of {given.label} diverges: insertion is too cheap"
+        advice = "raise the weights against it"
+        raise self._blame_insertion(given, self.machines.lattice(given), "divergent-sum", message, advice)
 
     def _all(self, given: Input, lattice: Lattice, what: str) -> Array:
         size = lattice.size()

@@ -1,89 +1,100 @@
-"""The best candidates under weights, and MaxEnt's sum over all of them."""
+"""The best candidates under some weights, and those that can be best under any."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from otdsl.arrays import Array, Bools, Floats
-from otdsl.engines.search.lattice import Lattice
-from otdsl.engines.search.machines import ConstraintMachine
+from otdsl.arrays import Array, Floats, offsets_of
+from otdsl.engines.search.lattice import MAX_ARCS, MAX_PAIRS, PADDING, Lattice
+from otdsl.engines.search.obstacles import UnsearchableError
+from otdsl.engines.search.weighted.product import Product, Products
+from otdsl.grammar.lexicon import Input
 from otdsl.kernels import lattices
 from otdsl.kernels.ties import TIE
+from otdsl.kernels.weighted.arcs import DONE
+from otdsl.kernels.weighted.best import least_costs, near_arcs
+from otdsl.kernels.weighted.unbounded import unbounded_arcs
 
-SUM_ERROR = 1e-10  # the most that ceilings on counts may add to a sum, as a share of it
-MAX_ARC_VISITS = 400_000_000  # before a sum that has not settled is given up
+MAX_INSERTED = 40  # in a candidate that is listed only as a rival
+MAX_VISITS, MAX_COMPARISONS = 500_000, 400_000_000  # in the search for one input's unbounded candidates
 
 
-class WeighedLattice(NamedTuple):
-    """A lattice in which each arc knows its weighted marks."""
+class _Part(NamedTuple):
+    """Some arcs of an input's lattice."""
 
     lattice: Lattice
     slacks: Floats  # how much worse the best path through an arc is than the best from its source
-    least: float  # the weighted marks of the best candidate
-    understated: dict[ConstraintMachine, Bools]  # the arcs at which each machine is at its ceiling
+    profiles: Array  # −1 for a choice of allomorphs
 
-    @classmethod
-    def of(
-        cls, lattice: Lattice, constraints: Sequence[ConstraintMachine], weights: Sequence[float]
-    ) -> "WeighedLattice":
-        costs = np.zeros(len(lattice.targets))
-        understated: dict[ConstraintMachine, Bools] = {}
-        weighted = [(machine, weight) for machine, weight in zip(constraints, weights, strict=True) if weight]
-        for machine, weight in sorted(weighted, key=lambda pair: len(pair[0].transducer.successors)):
-            lattice, cells, origins = machine.weigh(lattice)
-            costs = costs[origins] + weight * machine.transducer.marks[cells]
-            understated = {other: flags[origins] for other, flags in understated.items()}
-            if machine.transducer.understated.any() and (flags := machine.transducer.understated[cells]).any():
-                understated[machine] = flags
-        left = lattices.distances(lattice.first, lattice.targets, costs)
-        return cls(lattice, np.maximum(costs + left[lattice.targets] - left[lattice.sources], 0), left[0], understated)
 
-    def best(self) -> tuple[Lattice, Array]:
-        """Return the best candidates, with any that only rounding sets apart from them, and their arcs."""
-        return self.lattice.cheapest(np.where(self.slacks > TIE * max(1, self.least), 1.0, 0.0))[:2]
+class WeighedInput:
+    """An input that has candidates, under weights of which none is negative."""
 
-    def total(self, without: Bools | None = None) -> float:
-        """Return the sum of exp(harmony), as a multiple of the best candidate's. It is infinite if it diverges."""
-        factors = np.exp(-self.slacks)
-        if without is not None:
-            factors[without] = 0
-        sweeps = min(5000, max(200, MAX_ARC_VISITS // len(factors)))
-        return float(lattices.path_sums(self.lattice.first, self.lattice.targets, factors, sweeps)[0])
+    def __init__(self, products: Products, given: Input, weights: Floats) -> None:
+        self.products, self.reads, self.weights = products, products.reads(given), weights
+        self.choices = products.machines.end + 1 + np.array([each for each, _ in products.machines.strings[given]])
+        self._weigh()
+
+    def _weigh(self) -> None:
+        self.product: Product = self.products.under(self.products.ceilings(self.weights > 0))
+        if len(self.reads) * len(self.product.groups) > MAX_PAIRS:
+            raise UnsearchableError("needs too large a lattice")
+        self.costs = self.product.marks @ self.weights
+        self.left = least_costs(self.product.small, self.costs, self.reads)
+
+    def _raise_ceilings(self, profiles: Array) -> bool:
+        """A ceiling only understates marks, so paths that were chosen for few marks are right unless one is at it."""
+        low = np.flatnonzero(self.product.understated[profiles[profiles >= 0]].any(axis=0)).tolist()
+        for index in low:
+            self.products.machines.constraints[index].raise_ceiling()
+        if low:
+            self._weigh()
+        return bool(low)
+
+    def _within(self, margin: float) -> _Part:
+        product = self.product
+        for room in (MAX_ARCS // 32, MAX_ARCS):
+            found = near_arcs(product.whole, self.costs, self.reads, self.left, product.groups, margin, room)
+            first, targets, origins, slacks = found
+            if len(first):
+                chooses, arcs = origins < 0, np.maximum(origins, 0)
+                labels = product.labels[arcs]
+                labels[chooses] = self.choices[-1 - origins[chooses]]
+                profiles = np.where(chooses, -1, product.whole.profiles[arcs].astype(np.int32))
+                return _Part(Lattice(first, targets, labels), slacks, profiles)
+        raise UnsearchableError("needs too large a lattice")
+
+    def best(self) -> Lattice:
+        """Return the best candidates, with any that only rounding sets apart from them."""
+        while True:
+            starts = np.append(0, np.flatnonzero(self.reads == DONE)[:-1] + 1)
+            part = self._within(TIE * max(1.0, float(self.left[starts, self.product.small.start].min())))
+            if not self._raise_ceilings(part.profiles):
+                return part.lattice
 
     def near_best(self, margin: float, limit: int) -> Array:
-        """Return all the candidates within some margin of the best: the one given, or less if they are too many."""
-        while True:
-            paths, whole = self.lattice.paths(limit, self.slacks, margin)
-            if whole or margin < 0.01:
-                return paths
+        """Return the candidates within some margin of the best: the one given, or less if they are many or long."""
+        lattice, slacks, _ = self._within(margin)
+        while margin > 0.001:
+            paths = np.full((limit, len(self.reads) + MAX_INSERTED), PADDING, np.int32)
+            found = lattices.list_paths(*lattice, slacks, margin, paths)
+            if 0 <= found <= limit:
+                return paths[:found]
             margin *= 0.7
+        return paths[:0]
 
-
-def weigh(
-    lattice: Lattice, constraints: Sequence[ConstraintMachine], weights: Sequence[float], summed: bool
-) -> tuple[WeighedLattice, float]:
-    """Raise ceilings until they touch no winner and, if `summed`, do not alter the sum. Return its logarithm too."""
-    while True:
-        weighed = WeighedLattice.of(lattice, constraints, weights)
-        _, arcs = weighed.best()
-        low = [machine for machine, flags in weighed.understated.items() if flags[arcs].any()]
-        if not low and not summed:
-            return weighed, 0.0
-        if not low:
-            # With the understated arcs the sum is too high, and without them too low.
-            most = weighed.total()
-            if (
-                most == np.inf
-                and weighed.understated
-                and weighed.total(np.any([*weighed.understated.values()], axis=0)) < most
-            ):
-                low = list(weighed.understated)
-            elif most < np.inf:
-                low = [
-                    each for each, flags in weighed.understated.items() if weighed.total(flags) < most * (1 - SUM_ERROR)
-                ]
-            if not low:
-                return weighed, float(np.log(most)) - weighed.least
-        for machine in low:
-            machine.raise_ceiling()
+    def unbounded(self) -> Lattice:
+        """Return the candidates that no other one bounds. All the weights must be equal, and above 0."""
+        while True:
+            (lattice, slacks, profiles), marks = self._within(np.inf), np.pad(self.product.marks, ((0, 1), (0, 0)))
+            fewest = np.column_stack([lattices.distances(*lattice[:2], column[profiles]) for column in marks.T])
+            tables = marks.astype(np.int32), fewest.astype(np.int32)
+            rows = unbounded_arcs(*lattice[:2], slacks, profiles, *tables, MAX_VISITS, MAX_COMPARISONS)
+            if not len(rows):
+                raise UnsearchableError("has too many candidates that can win under some weights")
+            sources, targets, origins = rows[np.argsort(rows[:, 0], kind="stable")].T
+            first = offsets_of(np.bincount(sources, minlength=int(targets.max()) + 1))
+            visits = Lattice(first.astype(np.int32), targets.astype(np.int32), lattice.labels[origins])
+            found, kept, _ = visits.cheapest(np.zeros(len(targets)))
+            if not self._raise_ceilings(profiles[origins[kept]]):
+                return found

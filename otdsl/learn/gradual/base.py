@@ -4,11 +4,12 @@ from abc import abstractmethod
 
 from otdsl.grammar.models import Framework
 from otdsl.learn.base import Control, Family, Learner
-from otdsl.learn.gradual.options import GAP, NOISE, SAMPLES
+from otdsl.learn.gradual.options import GAP, NOISE, SAMPLES, START, USUAL_START
 from otdsl.learn.gradual.run import GradualRun
 from otdsl.learn.gradual.training import Training
 from otdsl.learn.settings import Settings
 from otdsl.learn.shared_options import NEGATIVE
+from otdsl.models.probabilities import SAFE_DEVIATIONS, stays_positive
 from otdsl.tableaux import Coverage, Observations, Tableaux
 
 
@@ -29,7 +30,18 @@ class Gradual(Learner):
 
     @classmethod
     def coverage(cls, settings: Settings) -> Coverage:
-        return Coverage.RANKINGS if cls.framework(settings) == "stochastic-ot" else Coverage.ALL
+        if cls.framework(settings) == "stochastic-ot":
+            return Coverage.RANKINGS
+        starts = [start for start in settings.get(START) or () if start is not None]
+        if cls.framework(settings) == "maxent" or not stays_positive(min([USUAL_START, *starts]), settings[NOISE]):
+            return Coverage.ALL
+        return Coverage.WEIGHTS  # `Training` checks that the weights stay high
+
+    @classmethod
+    def why_all(cls, settings: Settings) -> str:
+        if cls.framework(settings) == "maxent":
+            return "with `model: maxent`, gla draws from a list of every candidate; `--learner maxent` needs none"
+        return f"a weight starts within {SAFE_DEVIATIONS} times the noise of 0, where any candidate might tie"
 
     @classmethod
     def idle(cls, settings: Settings, tableaux: Tableaux) -> dict[str, str]:

@@ -9,6 +9,7 @@ from otdsl.learn.shared_options import NEGATIVE, PARSING
 from otdsl.tableaux import Constraint
 
 MAX_WORDS = 10**12
+USUAL_START = 100.0
 
 
 class Plasticity(NamedTuple):

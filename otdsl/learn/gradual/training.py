@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from otdsl.diagnostics import warning
+from otdsl.arrays import Floats
+from otdsl.diagnostics import error, warning
 from otdsl.grammar.models import Framework, Values
 from otdsl.kernels.gradual import (
     CHANGED,
@@ -33,9 +34,9 @@ from otdsl.learn.shared_options import NEGATIVE, PARSING, RUNS
 from otdsl.logic.orders import dominance
 from otdsl.models.noisy import WORK, sample_outputs
 from otdsl.models.packing import decision_rule, pack_tableaux
-from otdsl.models.probabilities import winners
+from otdsl.models.probabilities import SAFE_DEVIATIONS, stays_positive, winners
 from otdsl.models.weighted import maxent_probabilities
-from otdsl.tableaux import Observations, Tableaux
+from otdsl.tableaux import Coverage, Observations, Tableaux
 from otdsl.wording import and_more
 
 
@@ -50,7 +51,7 @@ class Training:
         self.packing = pack_tableaux(tableaux, self.rule)
         self.packed = self.packing.packed
         self.preparation = Preparation(tableaux, self.marks, self.rule, self.packed)
-        usual = 0.0 if framework == "maxent" else 100.0
+        usual = 0.0 if framework == "maxent" else option.USUAL_START
         starts = settings.get(option.START) or [None] * len(tableaux.constraints)
         self.start = np.array([usual if start is None else start for start in starts], float)
         if self.rule.clipped:
@@ -80,14 +81,28 @@ class Training:
 
     def _learn(self, prepared: TrainingData, control: Control) -> State:
         size, method = len(self.start), self.method
-        state = State(padded(self.start), np.zeros(CHANGED + 1, np.int64), np.empty(method.steps.shape), np.zeros(size))
+        lacks_bounded = self.rule.kind != OT and self.tableaux.coverage is not Coverage.ALL
+        counters, lowest = np.zeros(CHANGED + 1, np.int64), self.start.copy() if lacks_bounded else np.zeros(0)
+        state = State(padded(self.start), counters, np.empty(method.steps.shape), np.zeros(size), lowest)
         state.counters[LEARNED], state.counters[CHANGED] = -1, 1
         random = new_state(control.seed)
         scratch = new_scratch(random, size, self.largest), new_scratch(random, size, self.largest)
         task = self.marks, self.packed, prepared.words, prepared.parses, self.rule, method, state
         while not learn_some(*task, *scratch, self.budget):
             control.tick(state.counters[HEARD] / method.stops[-1])
+            self._check_positive(lowest)
+        self._check_positive(lowest)
         return state
+
+    def _check_positive(self, lowest: Floats) -> None:
+        if len(lowest) and not stays_positive(lowest.min(), self.noise):
+            name = self.tableaux.names[lowest.argmin()]
+            message = (
+                f"the weight of {name} fell to within {SAFE_DEVIATIONS} times the noise of 0, "
+                "where candidates that are not listed might tie with the winner"
+            )
+            hint = "raise `start`, lower `plasticity`, or bound GEN with `up to` so that every candidate can be listed"
+            raise error("no-search", message, self.settings.span(option.START), hint)
 
     def run(self, observations: Observations, control: Control) -> GradualRun:
         prepared = self.preparation.of(observations)

@@ -9,13 +9,14 @@ from otdsl.arrays import Floats, Indices, offsets_of, owners_of
 from otdsl.diagnostics import error
 from otdsl.grammar.models import Values
 from otdsl.learn.base import Control, Family, Learner, Run
+from otdsl.learn.settings import Settings
 from otdsl.logic.arguments.conflicts import pair_records
 from otdsl.logic.arguments.parse_search import Attempt, search_parses
 from otdsl.logic.bounding import distinct_unbounded
 from otdsl.logic.erc.pairs import Pairs, fixed_pairs, pairs_of
 from otdsl.logic.erc.rcd import minimal_set
 from otdsl.models.weighted import hg_probabilities
-from otdsl.tableaux import Observations, Tableaux
+from otdsl.tableaux import Coverage, Observations, Tableaux
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,6 +116,11 @@ class HarmonicGrammar(Learner):
 
     summary = "Harmonic Grammar by linear programming"
     family = Family.HG
+
+    @classmethod
+    def coverage(cls, settings: Settings) -> Coverage:
+        """With weights of at least 1, a bounded candidate is at least 1 behind the one that bounds it."""
+        return Coverage.WEIGHTS
 
     def run(self, observations: Observations, control: Control) -> HgRun:
         from otdsl.learn.hg.linear_program import irreducible, least_weights

@@ -9,7 +9,7 @@ import numpy as np
 from otdsl.arrays import Floats, Indices
 from otdsl.learn.maxent.likelihood import Likelihood
 from otdsl.learn.maxent.newton import Optimum, Prior
-from otdsl.tableaux import Observations, Tableaux
+from otdsl.tableaux import Coverage, Observations, Tableaux
 
 WIDE = 1000.0  # a σ that leaves the weights to the data
 VAGUE = 10.0  # a standard error that tells nothing: the odds are unknown by a factor of 20,000
@@ -48,10 +48,9 @@ def loose_weights(best: Optimum, prior: Prior, likelihood: Likelihood) -> dict[i
     loose = np.flatnonzero((variances > VAGUE**2) | (variances <= 0) | (variances * precision.diagonal() > 1e10))
     if not len(loose):
         return {}
-    marks = likelihood.candidates.marks[loose]
-    products = marks @ marks.T
+    products = likelihood.mark_products(loose)
     sizes = np.sqrt(products.diagonal())
-    values, vectors = np.linalg.eigh(products / np.maximum(np.outer(sizes, sizes), 1))
+    values, vectors = np.linalg.eigh(products / np.maximum(np.outer(sizes, sizes), 1e-300))
     mimicked = (vectors[:, values < 1e-10] ** 2).sum(1) > 1e-8
     reasons: dict[int, Looseness] = {}
     for c, size, alike in zip(loose.tolist(), sizes.tolist(), mimicked.tolist(), strict=True):
@@ -103,3 +102,13 @@ def agreement(tableaux: Tableaux, data: Observations, probabilities: Floats) -> 
     forms = np.flatnonzero((tableaux.overt == np.arange(size)) & (totals > 0))
     counts, predicted = data.overt_counts(tableaux)[forms], np.bincount(tableaux.overt, probabilities, size)[forms]
     return Agreement(forms, counts, counts / totals[forms], np.minimum(predicted, 1.0))
+
+
+def is_correct(tableaux: Tableaux, table: Agreement) -> bool:
+    """Say whether each observed form is likelier than all the unobserved forms of its input together."""
+    owner, heard = tableaux.owner[table.forms], table.counts > 0
+    if tableaux.coverage is Coverage.ALL:
+        wrong = np.bincount(owner, np.where(heard, 0, table.predicted))
+    else:
+        wrong = 1 - np.bincount(owner, np.where(heard, table.predicted, 0))
+    return bool((table.predicted > wrong[owner] + 1e-9)[heard].all())

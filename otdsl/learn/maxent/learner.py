@@ -1,7 +1,6 @@
 """Maximum Entropy Harmonic Grammar (Goldwater & Johnson): the weights that make the data likeliest."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -12,11 +11,11 @@ from otdsl.learn.base import Control, Family, Learner
 from otdsl.learn.maxent.blas import one_thread
 from otdsl.learn.maxent.estimates import (
     WIDE,
-    Agreement,
     Criteria,
     Dropped,
     agreement,
     criteria,
+    is_correct,
     loose_weights,
     ratio_test,
     standard_errors,
@@ -27,7 +26,9 @@ from otdsl.learn.maxent.newton import Optimum, Prior, maximise, region_of
 from otdsl.learn.maxent.run import MaxEntRun, Validation, loose_notes
 from otdsl.learn.settings import Option, Settings, by_constraint, choice, flag, number, whole
 from otdsl.learn.shared_options import NEGATIVE
-from otdsl.tableaux import Observations, Tableaux
+from otdsl.tableaux import Coverage, Observations, Tableaux
+
+SAMPLE = 40  # inputs
 
 MU = Option("mu", by_constraint(number(most=1e6), 0.0), "0", "The mean of the Gaussian prior on a weight.")
 SIGMA = Option(
@@ -68,19 +69,61 @@ class MaxEnt(Learner):
         if settings.get(SPLIT) and not settings.get(FOLDS):
             raise error("bad-setting", "split says how to cross-validate", settings.span(SPLIT), "add `folds: 10`")
 
+    @classmethod
+    def coverage(cls, settings: Settings) -> Coverage:
+        return Coverage.ALL if settings[NEGATIVE] else Coverage.TYPED
+
+    @classmethod
+    def why_all(cls, settings: Settings) -> str:
+        return "with `negative: yes`, maxent needs every candidate"
+
     def _fit(self, likelihood: Likelihood, data: Observations, seed: int, tick: Callable[[], None]) -> Optimum:
-        best = maximise(likelihood, self.prior, self.region, np.zeros(self.size), tick)
+        def climb(likelihood: Likelihood, start: Floats) -> Optimum:
+            if (inside := likelihood.inside(self.region.nearby(start))) is None:
+                message = "the sum over the candidates diverges under all weights, since no constraint stops insertion"
+                hint = "add a constraint such as DEP(segment), or bound the insertion with `up to`"
+                raise error("divergent-sum", message, hint=hint)
+            return maximise(likelihood, self.prior, self.region, inside, tick)
+
+        best = climb(likelihood, np.zeros(self.size))
         if likelihood.parses:
             # Summed parses give the likelihood several peaks. None is higher than matching the data exactly.
             counts = data.overt_counts(self.tableaux)[data.matches[data.offsets[:-1]]]
             ceiling = data.counts @ np.log(counts / np.bincount(data.tableau, data.counts)[data.tableau])
-            random = np.random.default_rng(seed)
-            for _ in range(self.settings[RESTARTS]):
-                if best.loss < 0.05 * data.counts.min() - ceiling:
-                    break
-                other = maximise(likelihood, self.prior, self.region, random.exponential(2, self.size), tick)
+            starts = self._restarts(likelihood, data, best, seed, climb)
+            while best.loss >= 0.05 * data.counts.min() - ceiling and (start := next(starts, None)) is not None:
+                other = climb(likelihood, start)
                 best = other if other.loss < best.loss - 1e-9 else best
+        if likelihood.near_edge(best.weights):
+            message = "the best weights are at the edge of those under which the sum over the candidates converges"
+            hint = "they make insertion all but free: raise mu or sigma, or bound the insertion with `up to`"
+            raise error("divergent-sum", message, hint=hint)
         return best
+
+    def _restarts(
+        self,
+        likelihood: Likelihood,
+        data: Observations,
+        first: Optimum,
+        seed: int,
+        climb: Callable[[Likelihood, Floats], Optimum],
+    ) -> Iterator[Floats]:
+        """Yield random weights. Where sums are slow, try each on a sample of the inputs, and yield only new peaks."""
+        random, inputs = np.random.default_rng(seed), np.unique(data.tableau)
+        starts = (random.exponential(2, self.size) for _ in range(self.settings[RESTARTS]))
+        if not likelihood.summation or len(inputs) <= 2 * SAMPLE or not self.settings[RESTARTS]:
+            yield from starts
+            return
+        # Half of the sample has several parses, if so many do, since it is they that make the peaks.
+        ambiguous = random.permutation(np.unique(data.tableau[np.diff(data.offsets) > 1]))[: SAMPLE // 2]
+        others = random.choice(np.setdiff1d(inputs, ambiguous), SAMPLE - len(ambiguous), replace=False)
+        some = data.select(np.flatnonzero(np.isin(data.tableau, [*ambiguous, *others])))
+        sample = Likelihood(self.tableaux, some, likelihood.dropped)
+        peaks = [climb(sample, first.weights).loss]
+        for start in starts:
+            if not np.isclose(peaks, loss := climb(sample, start).loss, rtol=1e-6, atol=1e-3).any():
+                peaks.append(loss)
+                yield start
 
     @one_thread()
     def run(self, observations: Observations, control: Control) -> MaxEntRun:
@@ -114,7 +157,7 @@ class MaxEnt(Learner):
         table, tokens = agreement(tableaux, observations, probabilities), float(observations.counts.sum())
         return MaxEntRun(
             model=Values("maxent", tuple(best.weights.tolist()), negative=self.region.negative),
-            correct=self._correct(table),
+            correct=is_correct(tableaux, table),
             notes=tuple(notes),
             log_likelihood=log_likelihood,
             objective=-best.loss,
@@ -128,12 +171,6 @@ class MaxEnt(Learner):
             validation=self._validate(observations, control.seed, fit),
         )
 
-    def _correct(self, table: Agreement) -> bool:
-        """Say whether each observed form is likelier than all the unobserved forms of its input together."""
-        owner, heard = self.tableaux.owner[table.forms], table.counts > 0
-        wrong: Floats = np.bincount(owner, table.predicted * ~heard).astype(np.float64)
-        return bool((table.predicted > wrong[owner] + 1e-9)[heard].all())
-
     def _tests(
         self, data: Observations, full: float, fit: Callable[[Likelihood, Observations], Optimum]
     ) -> list[Dropped | None]:
@@ -142,12 +179,11 @@ class MaxEnt(Learner):
         if self.region.negative:
             barred |= {lower for _, lower in self.tableaux.always}
 
-        def without(constraint: int) -> Dropped:
-            marks = self.tableaux.marks.copy()
-            marks[:, constraint] = 0
-            return ratio_test(
-                full, fit(Likelihood(replace(self.tableaux, marks=marks), data), data).point.log_likelihood
-            )
+        def without(constraint: int) -> Dropped | None:
+            likelihood = Likelihood(self.tableaux, data, constraint)
+            if likelihood.inside(np.zeros(self.size)) is None:  # it alone stops some insertion
+                return None
+            return ratio_test(full, fit(likelihood, data).point.log_likelihood)
 
         return [None if c in barred else without(c) for c in range(self.size)]
 
@@ -160,5 +196,14 @@ class MaxEnt(Learner):
         for training, held in folds_of(self.tableaux, data, folds, result.unit, seed, self.settings.span(FOLDS)):
             best = fit(Likelihood(self.tableaux, training), training)
             result.trained.append(best.point.log_likelihood)
-            result.held_out.append(Likelihood(self.tableaux, held).at(best.weights).log_likelihood)
+            result.held_out.append(self._held_out(held, best.weights))
         return result
+
+    def _held_out(self, data: Observations, weights: Floats) -> float:
+        likelihood = Likelihood(self.tableaux, data)
+        while likelihood.refine(weights):
+            pass
+        if (found := likelihood.at(weights).log_likelihood) == -np.inf:
+            message = "under the weights of one fold, the sum over the candidates of an input held out diverges"
+            raise error("divergent-sum", message, self.settings.span(FOLDS), "bound the insertion with `up to`")
+        return found

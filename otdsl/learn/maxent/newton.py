@@ -110,6 +110,14 @@ def _step(hessian: Floats, gradient: Floats, weights: Floats, region: Region, ac
 def maximise(
     likelihood: Likelihood, prior: Prior, region: Region, start: Floats, tick: Callable[[], None] = lambda: None
 ) -> Optimum:
+    """The sums must converge at the start. A step to weights under which they diverge is shortened."""
+    best = _climb(likelihood, prior, region, start, tick)
+    while likelihood.refine(best.weights):
+        best = _climb(likelihood, prior, region, best.weights, tick)
+    return best
+
+
+def _climb(likelihood: Likelihood, prior: Prior, region: Region, start: Floats, tick: Callable[[], None]) -> Optimum:
     def attempt(weights: Floats) -> tuple[float, Floats, Point]:
         weights = region.nearby(weights)
         point = likelihood.at(weights)
@@ -129,7 +137,7 @@ def maximise(
             break
         if not number and not region.negative:
             active_set[:size] = gradient > 0
-        hessian = _positive(curvature) if likelihood.parses else curvature.copy()
+        hessian = _positive(curvature) if likelihood.parses or likelihood.summation else curvature.copy()
         hessian.flat[:: size + 1] = np.maximum(hessian.diagonal(), 0) * (1 + 1e-12) + prior.precisions
         step = _step(hessian, gradient, weights, region, active_set)
         promise = -float(gradient @ step)

@@ -85,3 +85,5 @@ def _comparison(run: MaxEntRun, tableaux: Tableaux) -> Iterator[RenderableType]:
         for before, k in zip([-1, *shown], shown, strict=False)
     ]
     yield Listing(["input", "form", "count", "observed", "predicted"], rows, right=(2, 3, 4))
+    if tableaux.sums:
+        yield Text("The sums count every candidate. --json has the likeliest forms, and the share that is left.", "dim")

@@ -1,0 +1,1 @@
+"""Search under weights: the best candidates, those that can be best, and MaxEnt's sums."""
