@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from otdsl.api.result import Result
-from otdsl.diagnostics import Diagnostic, warning
+from otdsl.diagnostics import Diagnostic, error, warning
 from otdsl.files.saving import check_place, is_stream, write_files
 from otdsl.run.analysis import Analysis
 from otdsl.tableaux import Coverage
@@ -61,7 +61,9 @@ def _for_export(analysis: Analysis) -> Analysis:
     from otdsl.formats.candidate_rows import NOT_FOR_WEIGHTS
     from otdsl.run.tabulate import covering
 
-    message = "GEN is too large to list, so the tableaux have the contenders and the forms that the file names"
+    message = (
+        "GEN was searched and not listed, so the tableaux have only the contenders and the forms that the file names"
+    )
     note = warning("contenders-only", message, hint=NOT_FOR_WEIGHTS)
     analysis = covering(analysis, Coverage.RANKINGS)
     return analysis if note in analysis.warnings else replace(analysis, warnings=(*analysis.warnings, note))
@@ -79,6 +81,8 @@ def compile(
         return CompileResult(analysis, analysis.warnings)
     from otdsl.formats.export import choose_format, export
 
+    if analysis.run and not len(analysis.tableaux):
+        raise error("no-inputs", f"{analysis.name} has no tableaux to export", hint="add `data` or `predict` lines")
     path = None if output is None else Path(output)
     to = choose_format(to, path)
     if path:

@@ -175,7 +175,8 @@ def explain(
     data, source = argued_forms(analysis, group)
     if not analysis.tableaux.constraints:
         raise error("no-constraints", f"{analysis.name} has no constraints to rank")
-    arguments = Arguments(analysis.tableaux, data)
+    searched = None if analysis.tableaux.complete else analysis.candidates
+    arguments = Arguments(analysis.tableaux, data, searched.unlisted_tie if searched else None)
     if reading is not None and arguments.readings and not 1 <= reading <= len(arguments.readings):
         raise error("usage", f"there is no reading {reading}: the list has {len(arguments.readings)}")
     chosen = None if reading is None else reading - 1

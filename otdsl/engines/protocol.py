@@ -68,6 +68,9 @@ class CandidateSet(Protocol):
     def unlisted_marks(self, constraint: int) -> tuple[bool, bool]:
         """Say whether, by candidates that are not listed, a constraint is violated, and tells any two apart."""
 
+    def unlisted_tie(self, candidate: int, constraints: Sequence[int]) -> bool:
+        """Say whether some order of just these constraints lets a candidate win along with an unlisted one."""
+
     def edits(self, candidates: Indices) -> Iterator[tuple[tuple[type[Step], ...], Bools]]:
         """Yield kinds of step, each with those of the candidates that show its work."""
 

@@ -108,6 +108,9 @@ class ListedCandidates:
     def unlisted_marks(self, constraint: int) -> tuple[bool, bool]:
         return False, False
 
+    def unlisted_tie(self, candidate: int, constraints: Sequence[int]) -> bool:
+        return False
+
     def edits(self, candidates: Indices) -> Iterator[tuple[tuple[type[Step], ...], Bools]]:
         return edits_shown(self.candidates.take(candidates))
 

@@ -153,6 +153,24 @@ class SearchedCandidates(ListedCandidates):
             violated |= least > 0
         return violated, False
 
+    def unlisted_tie(self, candidate: int, constraints: Sequence[int]) -> bool:
+        tableaux, waiting = self.tableaux, list(constraints)
+        tableau, marks = int(tableaux.owner[candidate]), tableaux.marks[candidate]
+        lattice = self.machines.lattice(self.inputs[tableau])
+        while waiting:
+            passed_over = []
+            for constraint in waiting:
+                best, least = self.machines.constraints[constraint].best(lattice)
+                if least == marks[constraint]:
+                    lattice = best
+                else:
+                    passed_over.append(constraint)
+            if passed_over == waiting:
+                return False
+            waiting = passed_over
+        alike = (tableaux.marks[tableaux.rows(tableau)] == marks)[:, list(constraints)].all(axis=1)
+        return bool(lattice.size() > alike.sum())
+
 
 class _Totals:
     """Counts an input's candidates when it is asked to."""

@@ -1,6 +1,6 @@
 """Ranking arguments: what every ranking that fits the data has in common, and the pairs that prove it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from otdsl.logic.orders import dominance
 from otdsl.tableaux import Coverage, Observations, Tableaux
 
 MAX_READINGS = 200  # how many are listed; what they share is checked against all
+Tie = Callable[[int, list[int]], bool]
 
 
 class Argument(NamedTuple):
@@ -66,8 +67,10 @@ class Arguments:
     The inputs that vary are set apart: each variant needs some ranking that fits the rest, and no more.
     """
 
-    def __init__(self, tableaux: Tableaux, observations: Observations) -> None:
+    def __init__(self, tableaux: Tableaux, observations: Observations, unlisted_tie: Tie | None = None) -> None:
+        """After a search, `unlisted_tie` says whether a parse ties with another form under only some constraints."""
         tableaux.require(Coverage.RANKINGS)
+        self._unlisted_tie = unlisted_tie
         self.tableaux, self.size = tableaux, len(tableaux.constraints)
         self._data = data = RankingData(tableaux, observations, cache(lambda: contenders(tableaux)))
         self.words = data.words
@@ -189,9 +192,28 @@ class Arguments:
         }
 
     def _fits_with(self, kept: int) -> bool:
+        """A rival that loses only by the constraints that are gone is no contender, so a search has not listed it."""
+        if not self._fits(kept, set()):
+            return False
+        if (ties := self._unlisted_tie) is None:
+            return True
+        columns = [c for c in range(self.size) if (kept >> c) & 1]
+        certain = (word for word in range(len(self.words)) if word not in self._demands)
+        if any(ties(self._parses(word)[0], columns) for word in certain):
+            return False
+        return self._fits(kept, {p for word in self._demands for p in self._parses(word) if ties(p, columns)})
+
+    def _fits(self, kept: int, tied: set[int]) -> bool:
+        """Judge by the listed candidates, but for some parses that are known not to win alone."""
         fixed = np.argwhere(dominance(self.tableaux.always, self.size)).tolist()
         given = self._base.among(kept) + [(1 << a, 1 << b) for a, b in fixed if (kept >> a) & (kept >> b) & 1]
-        options = {word: [demand.among(kept) for demand in demands] for word, demands in self._demands.items()}
+        options = {
+            word: [
+                [(0, 0)] if parse in tied else demand.among(kept)
+                for parse, demand in zip(self._parses(word), demands, strict=True)
+            ]
+            for word, demands in self._demands.items()
+        }
         hidden = [options[word] for word in self._hidden]
         variants = {tuple(map(tuple, options[word])): options[word] for word in self.varying}
         return has_reading(given, hidden) and all(has_reading(given, [*hidden, one]) for one in variants.values())

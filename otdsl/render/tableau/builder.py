@@ -93,7 +93,7 @@ class TableauBuilder(Predictions):
                 )
         said = []
         if self.tableaux.total:
-            said.append("The losers are a selection: GEN makes too many to list.")
+            said.append("The losers are a selection from all the candidates.")
         elif len(rows) < pairs:
             said.append(f"{len(rows):,} of {pairs:,} winner-loser pairs.")
         if several:

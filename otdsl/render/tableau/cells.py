@@ -34,6 +34,9 @@ def mark_cells(predictions: Predictions, order: Order, tableau: int, shown: Indi
         return [[Cell(_stars(n)) for n in row] for row in marks.tolist()]
     rows, size = predictions.tableaux.rows(tableau), len(predictions.tableaux.constraints)
     whole, each = predictions.tableaux.marks[rows][:, order.sources], []
+    if not predictions.tableaux.complete:
+        # A rival that is not listed may still be in the running, so no candidate is taken to be alone.
+        whole = np.vstack([whole, whole[shown - rows.start]])
     for drawn in product(*choices):
         counted = np.arange(len(order.sources)) < size
         counted[[size + clone for clone in drawn]] = True
