@@ -6,8 +6,8 @@ from docs.tools.tutorial_outputs import PAGE, follow
 def test_the_tutorial_shows_the_real_outputs():
     page = PAGE.read_text("utf-8")
     real, statuses = follow(page)
-    # The reader is led into a misspelling, a bound that is too low and a wrong ranking. All else succeeds.
-    assert [status for status in statuses if status] == [2, 1, 1]
+    # The reader is led into a misspelling and a wrong ranking. All else succeeds.
+    assert [status for status in statuses if status] == [2, 1]
     assert len(statuses) == page.count("```console")
     assert page == real, "run `python -m docs.tools.tutorial_outputs`, and check that the prose still fits"
 

@@ -11,9 +11,16 @@ TEXTS = {path.stem: path.read_text("utf-8") for path in sorted(Path(__file__).pa
 ALONE = [name for name, text in TEXTS.items() if not re.search(r'(?m)^(extend|tableau|\w+ from|import) "', text)]
 
 
+def bounded(text):
+    """The naive interpreter lists the candidates, so a parallel GEN that inserts gets bounds."""
+    if "gen serial" in text or not re.search(r'insert "[^"]*"(?! up)', text):
+        return text
+    return re.sub(r'(?m)\b(insert "[^"]*"|delete \w+|change .* of .*$)(?! up)', r"\1 up to 1", text)
+
+
 @pytest.mark.parametrize("name", ALONE)
 def test_candidates_and_marks(name):
-    pair = Pair(TEXTS[name], limit=1_000_000)
+    pair = Pair(bounded(TEXTS[name]), limit=1_000_000)
     pair.grammar = pair.grammar.only(pair.grammar.inputs[:2])
     candidates = pair.generate()
     pair.check_sets(candidates)
