@@ -73,7 +73,8 @@ class Lattice(NamedTuple):
         from scipy.sparse.csgraph import connected_components
 
         nodes = len(self.first) - 1
-        graph = csr_array((np.ones(len(self.targets)), self.targets, self.first), shape=(nodes, nodes))
+        graph = csr_array((np.ones(len(self.targets)), self.targets, self.first), shape=(nodes, nodes), copy=True)
+        graph.sum_duplicates()  # scipy never returns if two arcs join the same nodes
         _, parts = connected_components(graph, connection="strong")
         return list(np.unique(self.labels[parts[self.sources] == parts[self.targets]]).tolist())
 
