@@ -9,7 +9,7 @@ from otdsl.problems import LINTS
 from otdsl.syntax.lark_parser import keywords
 
 ROOT = Path(__file__).parents[2]
-REFERENCE = "".join((ROOT / "docs" / page).read_text("utf-8") for page in ("language.md", "symbols.md"))
+REFERENCE = "".join((ROOT / "docs" / page).read_text("utf-8") for page in ("language.md", "symbols.md", "search.md"))
 EXAMPLES = re.findall(r"```ot\n(.*?)```", REFERENCE + (ROOT / "README.md").read_text("utf-8"), re.DOTALL)
 
 
