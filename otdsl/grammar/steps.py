@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import field
 from typing import ClassVar, NamedTuple
 
-from otdsl.grammar.constraints import MarkEvery, MarkSequence
-from otdsl.grammar.formulas import InClass, Placed, Selection
+from otdsl.grammar.constraints import MarkEvery, MarkSequence, formulas_in
+from otdsl.grammar.formulas import Formula, InClass, Placed, Selection, walk
 
 
 class Step(Placed):
@@ -200,3 +200,15 @@ def flattened(steps: Iterable[Step]) -> Iterator[Step]:
                 yield from flattened(branch)
         else:
             yield step
+
+
+def formulas_of(steps: Iterable[Step]) -> Iterator[Formula]:
+    """Yield every formula in the descriptions of some steps."""
+    for step in flattened(steps):
+        selections = [value for value in vars(step).values() if isinstance(value, Selection)]
+        if isinstance(step, ParseSyllables):
+            selections = [slot.fits for template in step.templates for slot in template]
+        if isinstance(step, Forbid):
+            yield from formulas_in(step.body)
+        for selection in selections:
+            yield from walk(selection.fits)

@@ -66,7 +66,7 @@ def agree(seed, kind=Sampler):
     except UnsearchableError:
         return False
     except OtdslError as problem:
-        assert problem.diagnostics[0].code == "too-many-candidates", text
+        assert problem.diagnostics[0].code in ("too-many-candidates", "no-counterpart"), text
         return False
     whole = listed.tableaux
     assert list(map(every.tableaux.size, range(len(whole)))) == listed.sizes.tolist(), text
@@ -85,3 +85,9 @@ def agree(seed, kind=Sampler):
 
 def test_the_engines_agree():
     for_seeds(60, agree)
+
+
+@pytest.mark.parametrize("seed", [2692, 2828])
+def test_only_gen_speaks_of_the_base(seed):
+    assert "OO correspondent" in Sampler(seed).grammar().partition("constraint K0")[0]
+    assert agree(seed)

@@ -12,10 +12,10 @@ from otdsl.engines.search.columns import Column, Mora, MorphemeStart, Part, Term
 from otdsl.engines.search.obstacles import UnsearchableError, uses_bases
 from otdsl.forms.written import Written
 from otdsl.grammar.constraints import OnlyFor, bodies_in, formulas_in
-from otdsl.grammar.formulas import Formula, IsMorpheme, Selection, walk
+from otdsl.grammar.formulas import Formula, IsMorpheme
 from otdsl.grammar.grammar import Grammar
 from otdsl.grammar.lexicon import Input
-from otdsl.grammar.steps import Forbid, Move, ParseSyllables, flattened
+from otdsl.grammar.steps import Move, formulas_of
 
 MAX_ORDERS = 10_000  # of one input
 
@@ -23,14 +23,7 @@ MAX_ORDERS = 10_000  # of one input
 def _formulas(grammar: Grammar) -> Iterator[Formula]:
     for constraint in grammar.constraints:
         yield from formulas_in(constraint.body)
-    for step in flattened(grammar.gen.steps):
-        selections = [value for value in vars(step).values() if isinstance(value, Selection)]
-        if isinstance(step, ParseSyllables):
-            selections = [slot.fits for template in step.templates for slot in template]
-        if isinstance(step, Forbid):
-            yield from formulas_in(step.body)
-        for selection in selections:
-            yield from walk(selection.fits)
+    yield from formulas_of(grammar.gen.steps)
 
 
 class InputSpeller:

@@ -9,7 +9,7 @@ from otdsl.engines.enumeration.limits import long_input
 from otdsl.grammar import steps
 from otdsl.grammar.constraints import MarkEvery, MarkSequence, bodies_in, needs_base
 from otdsl.grammar.data import Output
-from otdsl.grammar.formulas import Linked, Position, Relation, Selection, walk
+from otdsl.grammar.formulas import Linked, Position, Relation
 from otdsl.grammar.grammar import Grammar
 from otdsl.grammar.lexicon import Input
 
@@ -29,8 +29,11 @@ class UnsearchableError(Exception):
 
 
 def uses_bases(grammar: Grammar) -> bool:
-    bodies = (body for constraint in grammar.constraints for body in bodies_in(constraint.body))
-    return any(isinstance(body, MarkEvery | MarkSequence) and needs_base(body) for body in bodies)
+    bodies = [body for constraint in grammar.constraints for body in bodies_in(constraint.body)]
+    bodies += [step.body for step in steps.flattened(grammar.gen.steps) if isinstance(step, steps.Forbid)]
+    if any(isinstance(body, MarkEvery | MarkSequence) and needs_base(body) for body in bodies):
+        return True
+    return any(each.form == "OO-base" for formula in steps.formulas_of(grammar.gen.steps) for each in formula.variables)
 
 
 def check_searchable(grammar: Grammar, inputs: Sequence[Input], outputs: Sequence[Output]) -> None:
@@ -110,9 +113,7 @@ def _causes(step: steps.Step, earlier: Sequence[steps.Step], bare: bool) -> Iter
 
 
 def _looks_at_order(step: steps.Step) -> bool:
-    selections = [value for value in vars(step).values() if isinstance(value, Selection)]
-    parts = (part for selection in selections for part in walk(selection.fits))
-    ordered = (
-        isinstance(part, Linked) or (isinstance(part, Position) and part.relation != Relation.IN) for part in parts
-    )
-    return isinstance(step, steps.Forbid) or any(ordered)
+    for formula in steps.formulas_of([step]):
+        if isinstance(formula, Linked) or (isinstance(formula, Position) and formula.relation != Relation.IN):
+            return True
+    return isinstance(step, steps.Forbid)

@@ -37,9 +37,10 @@ def _counts(table: Array, counted: Bools, ceiling: int) -> tuple[Floats, Indices
     vectors = [np.eye(1, states)[0]]
     numbers, rows = {vectors[0].tobytes(): 0}, []
     for vector in vectors:
-        check_size(len(vectors), len(vectors) * letters)
+        check_size(len(vectors), len(vectors) * max(letters, onward.shape[1] // 10))
+        held = np.flatnonzero(vector)
         row = []
-        for following in np.minimum(vector @ onward, ceiling).reshape(len(distinct), states):
+        for following in np.minimum(vector[held] @ onward[held], ceiling).reshape(len(distinct), states):
             row.append(numbers.setdefault(following.tobytes(), len(vectors)))
             if row[-1] == len(vectors):
                 vectors.append(following.copy())
