@@ -26,6 +26,7 @@ class Budget(NamedTuple):
     poll: Callable[[], object] = _go_on  # called between steps; it may raise, to cancel
     coverage: Coverage = Coverage.WINNERS
     prefer_all: bool = True  # list every candidate if the limit allows it, even where a search would be faster
+    margin: float = 0.0  # under stated weights, also every candidate whose harmony is this close to the winner's
 
 
 class Locus(NamedTuple):

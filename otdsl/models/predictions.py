@@ -13,6 +13,16 @@ from otdsl.models.probabilities import SAMPLES, is_sampled, probabilities, winne
 from otdsl.tableaux import Observations, Tableaux
 
 
+class Shares(dict[str, float]):
+    """The probabilities of one input's overt forms. `unlisted_share` is that of all the forms that it leaves out."""
+
+    unlisted_share = 0.0
+
+    def __repr__(self) -> str:
+        listed = super().__repr__()
+        return f"{listed} and {self.unlisted_share:.3g} for other forms" if self.unlisted_share else listed
+
+
 class Predictions:
     """Arrays are by candidate, through all tableaux. The model is run only on the tableaux `among`, if given.
 
@@ -151,12 +161,14 @@ class Predictions:
         marks = self.tableaux.marks[self.flagged(tableau, self.winners)]
         return bool((marks != marks[:1]).any())
 
-    def outputs(self, tableau: int) -> dict[str, float]:
+    def outputs(self, tableau: int) -> Shares:
         """Return the probability of each overt form that has any, likeliest first."""
         rows = self.tableaux.rows(tableau)
         shares = np.bincount(self.tableaux.overt[rows] - rows.start, self.probabilities[rows])
         order = np.argsort(-shares, kind="stable")[: np.count_nonzero(shares)].tolist()
-        return {self.tableaux.labels.overt(rows.start + c): min(1.0, float(shares[c])) for c in order}
+        found = Shares({self.tableaux.labels.overt(rows.start + c): min(1.0, float(shares[c])) for c in order})
+        found.unlisted_share = self.unlisted_share(tableau)
+        return found
 
     def unlisted_share(self, tableau: int) -> float:
         """Return the probability of the forms that `outputs` leaves out, which only MaxEnt gives any."""

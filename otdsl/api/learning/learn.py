@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from otdsl.api.learning.likeliest import with_likeliest
 from otdsl.api.learning.result import LearningResult
+from otdsl.api.learning.rivals import with_rivals
 from otdsl.api.selection import with_candidates
 from otdsl.diagnostics import Diagnostic, OtdslError, error, warning
 from otdsl.learn.base import Fit, Learner
@@ -177,7 +177,7 @@ def _bound_warnings(analysis: Analysis, fits: Sequence[Fit]) -> tuple[Diagnostic
     from otdsl.run.widening import bound_warnings
 
     runs = fits[0].runs
-    return bound_warnings(replace(analysis, model=runs[best_run(runs)].model))
+    return bound_warnings(replace(analysis, tableaux=fits[0].tableaux, model=runs[best_run(runs)].model))
 
 
 def carry_out(
@@ -189,7 +189,7 @@ def carry_out(
         from otdsl.learn.jobs.cluster import run_on_cluster
 
         fits = run_on_cluster(plan.job, scheduler, progress)
-    fits = [with_likeliest(plan.analysis, fit) for fit in fits]
+    fits = [with_rivals(plan.analysis, fit) for fit in fits]
     return LearningResult(plan.analysis, fits, plan.reason, (*plan.warnings, *_bound_warnings(plan.analysis, fits)))
 
 

@@ -104,6 +104,8 @@ class Selector:
         with blaming(given.label, given.span):
             weighed = WeighedInput(self.products, given, model.weights)
             yield self._all(given, weighed.best(), "tie as winners")
+            if self.budget.margin:
+                yield weighed.within(self.budget.margin)
             if self.budget.coverage >= Coverage.RIVALS:
                 yield weighed.near_best(NEAR, min(MAX_NEAR, max(MIN_NEAR, ALL_NEAR // len(self.machines.strings))))
 

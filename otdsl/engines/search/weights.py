@@ -15,8 +15,9 @@ from otdsl.kernels.weighted.arcs import DONE
 from otdsl.kernels.weighted.best import least_costs, near_arcs
 from otdsl.kernels.weighted.unbounded import unbounded_arcs
 
+MAX_CLOSE = 100_000
 MAX_INSERTED = 40  # in a candidate that is listed only as a rival
-MAX_VISITS, MAX_COMPARISONS = 500_000, 400_000_000  # in the search for one input's unbounded candidates
+MAX_VISITS, MAX_COMPARISONS = 1_000_000, 2_000_000_000  # in the search for one input's unbounded candidates
 
 
 class _Part(NamedTuple):
@@ -51,7 +52,7 @@ class WeighedInput:
             self._weigh()
         return bool(low)
 
-    def _within(self, margin: float) -> _Part:
+    def _part(self, margin: float) -> _Part:
         product = self.product
         for room in (MAX_ARCS // 32, MAX_ARCS):
             found = near_arcs(product.whole, self.costs, self.reads, self.left, product.groups, margin, room)
@@ -68,13 +69,21 @@ class WeighedInput:
         """Return the best candidates, with any that only rounding sets apart from them."""
         while True:
             starts = np.append(0, np.flatnonzero(self.reads == DONE)[:-1] + 1)
-            part = self._within(TIE * max(1.0, float(self.left[starts, self.product.small.start].min())))
+            part = self._part(TIE * max(1.0, float(self.left[starts, self.product.small.start].min())))
             if not self._raise_ceilings(part.profiles):
                 return part.lattice
 
+    def within(self, margin: float) -> Array:
+        """Return all the candidates within a margin of the best, and perhaps some more. Call `best` first."""
+        lattice, slacks, _ = self._part(margin)
+        paths, whole = lattice.paths(MAX_CLOSE, slacks, margin)
+        if not whole:
+            raise UnsearchableError(f"has over {MAX_CLOSE:,} candidates that all but tie")
+        return paths
+
     def near_best(self, margin: float, limit: int) -> Array:
         """Return the candidates within some margin of the best: the one given, or less if they are many or long."""
-        lattice, slacks, _ = self._within(margin)
+        lattice, slacks, _ = self._part(margin)
         while margin > 0.001:
             paths = np.full((limit, len(self.reads) + MAX_INSERTED), PADDING, np.int32)
             found = lattices.list_paths(*lattice, slacks, margin, paths)
@@ -86,7 +95,7 @@ class WeighedInput:
     def unbounded(self) -> Lattice:
         """Return the candidates that no other one bounds. All the weights must be equal, and above 0."""
         while True:
-            (lattice, slacks, profiles), marks = self._within(np.inf), np.pad(self.product.marks, ((0, 1), (0, 0)))
+            (lattice, slacks, profiles), marks = self._part(np.inf), np.pad(self.product.marks, ((0, 1), (0, 0)))
             fewest = np.column_stack([lattices.distances(*lattice[:2], column[profiles]) for column in marks.T])
             tables = marks.astype(np.int32), fewest.astype(np.int32)
             rows = unbounded_arcs(*lattice[:2], slacks, profiles, *tables, MAX_VISITS, MAX_COMPARISONS)

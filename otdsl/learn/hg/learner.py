@@ -79,6 +79,11 @@ class _Search:
         rivals = np.minimum.reduceat(np.where(self.matched, np.inf, sums), self.tableaux.offsets[:-1])
         return np.asarray(rivals[self.tableaux.owner[self.parse]] - sums[self.parse])
 
+    def success(self, weights: Floats) -> HgRun:
+        won = (hg_probabilities(weights, self.tableaux)[self.parse] > 0) & (self.choices > 1)[self.datum]
+        parses = tuple(np.unique(self.parse[won]).tolist())
+        return HgRun(model=Values("hg", tuple(weights.tolist())), correct=True, parses=parses)
+
     def solve(self, hidden: Indices) -> Floats | None:
         from otdsl.learn.hg.linear_program import SLACK, least_weights
 
@@ -111,6 +116,11 @@ class _Search:
         )
 
 
+def successful_run(weights: Floats, tableaux: Tableaux, data: Observations) -> HgRun:
+    """Return the run for weights that are known to fit."""
+    return _Search(tableaux, data, Control()).success(weights)
+
+
 class HarmonicGrammar(Learner):
     """The learner `hg`."""
 
@@ -119,8 +129,8 @@ class HarmonicGrammar(Learner):
 
     @classmethod
     def coverage(cls, settings: Settings) -> Coverage:
-        """With weights of at least 1, a bounded candidate is at least 1 behind the one that bounds it."""
-        return Coverage.WEIGHTS
+        """Where candidates are left out, a run holds for those that are listed. `api.learning.rivals` adds more."""
+        return Coverage.TYPED
 
     def run(self, observations: Observations, control: Control) -> HgRun:
         from otdsl.learn.hg.linear_program import irreducible, least_weights
@@ -129,13 +139,7 @@ class HarmonicGrammar(Learner):
         search = _Search(tableaux, observations, control)
         hidden = np.argsort(search.choices, kind="stable")[np.count_nonzero(search.choices == 1) :]
         if (weights := search.solve(hidden)) is not None:
-            weights = np.round(weights, 9)
-            won = (hg_probabilities(weights, tableaux)[search.parse] > 0) & (search.choices > 1)[search.datum]
-            return HgRun(
-                model=Values("hg", tuple(weights.tolist())),
-                correct=True,
-                parses=tuple(np.unique(search.parse[won]).tolist()),
-            )
+            return search.success(np.round(weights, 9))
         rows = differences(search.certain, tableaux)
         weights, used = least_weights(rows, hidden[:0])
         if weights is not None:
