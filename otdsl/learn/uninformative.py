@@ -27,8 +27,7 @@ class Uninformative(NamedTuple):
 
     def warning(self) -> Diagnostic:
         reasons = []
-        alone = "one candidate" if self.tableaux.complete else "one candidate that can win"
-        for found, reason in ((self.unrivalled, alone), (self.unobserved, "no observed form")):
+        for found, reason in ((self.unrivalled, "one candidate"), (self.unobserved, "no observed form")):
             if not len(found):
                 continue
             named = [f"`{self.tableaux.inputs[tableau]}`" for tableau in found[:MAX_NAMED].tolist()]
