@@ -97,6 +97,16 @@ def test_hidden_feet_and_gradient_alignment(never_listed):
     assert searched.model.values == pytest.approx(listed.model.values, abs=1e-6)
 
 
+def test_restarts_on_a_sample_leave_the_best_peak(monkeypatch):
+    words = ["ab", "aab", "baa", "pba", "bpa", "aap", "abb"]
+    rows = [f"/{word}/ -> [{form}] {count}" for word in words for form, count in (("a", 1), ("ə", 2), ("pə", 1))]
+    study = otdsl.loads(grammar(rest="data { " + "; ".join(rows) + " }"))
+    settings = {"sigma": 5, "restarts": 3}
+    whole = study.learn("maxent", settings=settings).runs[0]
+    monkeypatch.setattr("otdsl.learn.maxent.learner.SAMPLE", 3)
+    assert study.learn("maxent", settings=settings).runs[0].objective == pytest.approx(whole.objective)
+
+
 def test_groups_have_their_own_predictions_and_a_saved_grammar_gives_the_same(tmp_path):
     rows = ["who,in,out,n", "A,ab,ap,9", "A,ab,a.bə,1", "A,ab,a,1", "B,ab,ap,1", "B,ab,a.bə,9", "B,ab,a,1"]
     (tmp_path / "words.csv").write_text("\n".join(rows), encoding="utf-8")
