@@ -67,7 +67,9 @@ class Explanation(Result):
 def why(analysis: Analysis, input: str, output: str) -> Explanation:
     analysis, (tableau, *others) = select_input(analysis, input)
     analysis = with_candidates(analysis, max(Coverage.RANKINGS, coverage_for(analysis.model)), tableau, [output])
-    given, run, text = analysis.tableaux.inputs[tableau], analysis.run, output.strip()
+    given = analysis.tableaux.inputs[tableau]
+    run = analysis.run
+    text = output.strip()
     if others:
         hint = f'name one, as in "{given} (1)"'
         raise error("duplicate", f"{len(others) + 1} tableaux are called {given}", hint=hint)

@@ -136,7 +136,9 @@ class Evaluation:
         assert analysis.run
         grammar, memory = analysis.run.grammar, self.memory
         if memory.serial != (serial := (grammar.phonology, grammar.hidden, grammar.always, analysis.model)):
-            memory.serial, memory.derivations, memory.faults = serial, {}, {}
+            memory.serial = serial
+            memory.derivations = {}
+            memory.faults = {}
 
         def key(line: Expectation) -> Hashable:
             return grammar.inputs[line.tableau], tuple(tuple(form.text for form in chain) for chain in line.derivations)

@@ -13,7 +13,9 @@ from otdsl.grammar.lexicon import Input
 from otdsl.tableaux import Coverage
 
 # Listing this many candidates takes about as long as building the automata, and as searching one input.
-SETTING_UP, FOR_WINNERS, FOR_CONTENDERS = 300_000, 3_000, 100_000
+SETTING_UP = 300_000
+FOR_WINNERS = 3_000
+FOR_CONTENDERS = 100_000
 
 
 class Faster:

@@ -63,7 +63,9 @@ def list_rows(analysis: Analysis, *, with_overts: bool) -> CandidateRows:
     """List the candidates for a format that can, or cannot, say which of them sound alike."""
     tableaux, data = analysis.tableaux, analysis.observations
     rows, unsure = best_rows(analysis)
-    hidden, spelled, lost = hides_structure(tableaux), spelled_out(analysis), []
+    hidden = hides_structure(tableaux)
+    spelled = spelled_out(analysis)
+    lost = []
     # A count beside an overt form is that of all its parses. Where the data name their parses, that matters more.
     with_overts &= hidden and not (spelled.any() and len(data.matches) == len(data))
     if hidden and not with_overts:

@@ -127,7 +127,9 @@ class Typed(NamedTuple):
 
     def analysis(self, path: Path, warnings: Sequence[Diagnostic] = ()) -> Analysis:
         _check_names(self.constraints)
-        forms, overt, renamed = list(self.forms), np.arange(len(self.forms)), []
+        forms = list(self.forms)
+        overt = np.arange(len(self.forms))
+        renamed = []
         for start, end in pairwise(self.offsets.tolist()):
             if self.overts:
                 first: dict[str, int] = {}

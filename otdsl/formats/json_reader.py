@@ -117,7 +117,11 @@ def read_json(path: Path, text: str) -> Analysis:
     constraints = root.get("constraints").tuple(_read_constraint, 1)
     blocks = list(root.get("tableaux").each(1))
     root.only(_FILE_KEYS)
-    sizes, forms, overts, marks, counts = [], [], [], [], []
+    sizes = []
+    forms = []
+    overts = []
+    marks = []
+    counts = []
     for block in blocks:
         block.only(("input", "items", "candidates"))
         rows = block.get("candidates")
@@ -187,7 +191,9 @@ def _read_pair(node: _Node, constraints: tuple[Constraint, ...]) -> tuple[int, i
 
 
 def _with_data(analysis: Analysis, node: _Node) -> Analysis:
-    tableaux, data, matches = analysis.tableaux, list(node.each()), []
+    tableaux = analysis.tableaux
+    data = list(node.each())
+    matches = []
     for datum in data:
         datum.only(("tableau", "candidates", "count", "columns"))
         rows = tableaux.rows(datum.get("tableau").index(len(tableaux)))

@@ -23,8 +23,13 @@ def intersect(
     states, width = successors.shape
     numbers = np.full((len(first) - 1) * states, -1, np.int32)
     pairs = np.empty(len(numbers), np.int32)
-    numbers[0], numbers[END * states], pairs[0], pairs[1] = 0, END, 0, END * states
-    size, done, total = 2, 0, 0
+    numbers[0] = 0
+    numbers[END * states] = END
+    pairs[0] = 0
+    pairs[1] = END * states
+    size = 2
+    done = 0
+    total = 0
     while done < size and total <= limit:
         node, state = divmod(pairs[done], states)
         done += 1
@@ -81,13 +86,16 @@ def cheapest(first: Array, targets: Array, costs: Floats) -> tuple[Array, Array,
     """Keep the paths of least cost, which is a whole number. Return `first`, `targets`, the arcs kept and the cost."""
     left = _distances(first, targets, costs)
     numbers, nodes = np.full(len(left), -1, np.int32), np.empty(len(left), np.int32)
-    new_first, new_targets, kept = (
-        np.empty(len(first), np.int32),
-        np.empty(len(targets), np.int32),
-        np.empty(len(targets), np.int32),
-    )
-    numbers[0], numbers[END], nodes[0], nodes[1] = 0, END, 0, END
-    size, done, total = 2, 0, 0
+    new_first = np.empty(len(first), np.int32)
+    new_targets = np.empty(len(targets), np.int32)
+    kept = np.empty(len(targets), np.int32)
+    numbers[0] = 0
+    numbers[END] = END
+    nodes[0] = 0
+    nodes[1] = END
+    size = 2
+    done = 0
+    total = 0
     while done < size:
         node = nodes[done]
         new_first[done] = total
@@ -111,7 +119,9 @@ def topological_count(first: Array, targets: Array) -> float:
     for target in targets:
         waiting[target] += 1
     ready = np.zeros(len(paths), np.int32)
-    paths[0], size, done = 1.0, 1, 0
+    paths[0] = 1.0
+    size = 1
+    done = 0
     while done < size:
         node = ready[done]
         done += 1
@@ -132,7 +142,9 @@ def list_paths(first: Array, targets: Array, labels: Array, slacks: Floats, allo
     with no slack.
     """
     width = paths.shape[1]
-    nodes, arcs, spent = np.zeros(width + 1, np.int32), np.zeros(width + 1, np.int32), np.zeros(width + 1)
+    nodes = np.zeros(width + 1, np.int32)
+    arcs = np.zeros(width + 1, np.int32)
+    spent = np.zeros(width + 1)
     found, depth = 0, 0
     while depth >= 0:
         arc = arcs[depth]
@@ -146,7 +158,9 @@ def list_paths(first: Array, targets: Array, labels: Array, slacks: Floats, allo
             return -1
         if targets[arc] != END:
             depth += 1
-            nodes[depth], arcs[depth], spent[depth] = targets[arc], first[targets[arc]], spent[depth - 1] + slacks[arc]
+            nodes[depth] = targets[arc]
+            arcs[depth] = first[targets[arc]]
+            spent[depth] = spent[depth - 1] + slacks[arc]
             continue
         if found == len(paths):
             return found + 1

@@ -98,7 +98,9 @@ def derive(analysis: Analysis, origins: Sequence[int]) -> list[Derivation]:
         return _SerialRun(analysis.run, analysis.model, origins).derive()
     tableaux = analysis.tableaux
     best = np.flatnonzero(winners(analysis.model, tableaux))
-    bounds, everyone, derivations = np.searchsorted(best, tableaux.offsets).tolist(), best.tolist(), []
+    bounds = np.searchsorted(best, tableaux.offsets).tolist()
+    everyone = best.tolist()
+    derivations = []
     for origin in origins:
         won = tuple(everyone[bounds[origin] : bounds[origin + 1]])
         derivations.append(Derivation(origin, [Pass(1, analysis.candidates, tableaux, origin, won, (0,) * len(won))]))

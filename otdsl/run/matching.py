@@ -78,7 +78,9 @@ def with_typed_marks(grammar: Grammar, tableaux: Tableaux, matches: Sequence[Ind
         wrong = marks[found][:, asserted] != [given[column] for column in asserted]
         nearest = int(wrong.sum(axis=1).argmin())
         for column in np.array(asserted, np.intp)[wrong[nearest]].tolist():
-            constraint, mark, span = tableaux.constraints[column], given[column], row.place_of(column)
+            constraint = tableaux.constraints[column]
+            mark = given[column]
+            span = row.place_of(column)
             message = f"{constraint.name} gives [{row.output.text}] {marks[found[nearest], column]}, not {mark}"
             problems.add(Diagnostic("wrong-mark", message, span, f"its definition is `{constraint.definition}`"))
     if by_hand and not covered.all():

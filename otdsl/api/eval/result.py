@@ -25,7 +25,9 @@ if TYPE_CHECKING:
     from rich.console import RenderableType
 
 # With more inputs than this, a screen has a list of them and only a few tableaux.
-MAX_TABLEAUX, FEW_TABLEAUX, MAX_LISTED = 12, 4, 20
+MAX_TABLEAUX = 12
+FEW_TABLEAUX = 4
+MAX_LISTED = 20
 
 
 @dataclass(repr=False, eq=False)

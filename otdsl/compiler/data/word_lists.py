@@ -128,7 +128,9 @@ class WordListReader:
         return header, body
 
     def _columns(self, header: list[str]) -> dict[str, int]:
-        keys, columns, problems = list(map(_key, header)), {}, []
+        keys = list(map(_key, header))
+        columns = {}
+        problems = []
         for name, span in self.wanted.items():
             if _key(name) in keys:
                 columns[name] = keys.index(_key(name))

@@ -20,7 +20,9 @@ class CandidateCache:
 
     def candidates(self, plan: Plan, given: Sequence[Input]) -> tuple[Candidates, Marks]:
         if plan.grammar.phonology != self._phonology:
-            self._phonology, self._places, self._made = plan.grammar.phonology, {}, None
+            self._phonology = plan.grammar.phonology
+            self._places = {}
+            self._made = None
         plan.budget.poll()
         inputs = plan.laid_out(given)
         keys = list(map(_key, given))

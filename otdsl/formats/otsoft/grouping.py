@@ -249,7 +249,9 @@ def _refuse_stray_blanks(rows: GroupedRows, runs: list[range]) -> None:
             continue
         if len(run) == 2 and _names_input_once(body, below):
             continue
-        own, other, form = inputs[run.start], inputs[below.start], body.forms[row]
+        own = inputs[run.start]
+        other = inputs[below.start]
+        form = body.forms[row]
         takes_winner = rows.counts[row] and not rows.counts[below.start : below.stop].any()
         if takes_winner or _likeness(other, form) > _likeness(own, form):
             fault = f"may stand for `{own}` above it or for `{other}` below it"

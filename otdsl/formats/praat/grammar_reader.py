@@ -145,7 +145,9 @@ def _tableaux(
     """Return the inputs, their numbers of candidates, and each candidate's entry and marks."""
     inputs: list[str] = []
     sizes: list[int] = []
-    rows, texts, entry = [], [], last + 1
+    rows = []
+    texts = []
+    entry = last + 1
     while entry < len(stream):
         words = stream.words(entry)
         if len(words) != 1:

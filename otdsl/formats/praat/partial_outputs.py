@@ -140,7 +140,9 @@ def with_overt_forms(
     shared = [(each, rows) for each, rows in zip(heard, matches, strict=True) if len(set(tableaux.overt[rows])) > 1]
     if not shared:
         return tableaux, []
-    forms, overts, overt = forms_of(tableaux), overts_of(tableaux), tableaux.overt.copy()
+    forms = forms_of(tableaux)
+    overts = overts_of(tableaux)
+    overt = tableaux.overt.copy()
     stated, taken = hides_structure(tableaux), set[int]()
     for each, rows in shared:
         if stated or not taken.isdisjoint(rows):

@@ -58,7 +58,9 @@ def write_praat(analysis: Analysis, data_class: str | None = None) -> PraatFiles
         data_class = "Distributions" if unsure.any() else "PairDistribution"
 
     # Praat finds a tableau or a candidate by the first label that matches.
-    inputs, forms_written, lost = numbered(tableaux.inputs), forms_of(tableaux), []
+    inputs = numbered(tableaux.inputs)
+    forms_written = forms_of(tableaux)
+    lost = []
     for start, end in pairwise(tableaux.offsets.tolist()):
         forms_written[start:end] = numbered(forms_written[start:end])
     if repeated := [label for label, new in zip(tableaux.inputs, inputs, strict=True) if label != new]:

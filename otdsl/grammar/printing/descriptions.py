@@ -93,7 +93,9 @@ class DescriptionPrinter:
         return ["(", *words, *clauses, ")", *owner] if clauses else [*words, *owner]
 
     def _parts(self, selection: Selection, form: Form, implied: bool) -> tuple[Tokens, Tokens, Tokens]:
-        variable, parts, link = selection.variable, conjuncts(selection.fits), correspondence_of(selection)
+        variable = selection.variable
+        parts = conjuncts(selection.fits)
+        link = correspondence_of(selection)
         words, clauses = self._words_and_clauses(parts[:-1] if link else parts, variable)
         if link:
             noun = "correspondent" if link.relation == "IO" else f"{link.relation} correspondent"

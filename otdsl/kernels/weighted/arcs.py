@@ -5,7 +5,9 @@ from typing import NamedTuple
 from otdsl.arrays import Array
 
 # What an arc reads: nothing, the end of the input, or from FIRST_COLUMN up a column of the input.
-INSERTS, ENDS, FIRST_COLUMN = 0, 1, 2
+INSERTS = 0
+ENDS = 1
+FIRST_COLUMN = 2
 # An input is a string of reads for each choice of allomorphs, each followed by ENDS and then by this.
 DONE = -1
 

@@ -21,7 +21,9 @@ def least_costs(arcs: Arcs, costs: Floats, reads: Array) -> Floats:
     for place in range(len(reads) - 1, -1, -1):
         if reads[place] == DONE:
             continue
-        row, onward, reading = left[place], left[place + 1], arcs.first[reads[place]]
+        row = left[place]
+        onward = left[place + 1]
+        reading = arcs.first[reads[place]]
         for state in range(states):
             least = np.inf
             for arc in range(reading[state], reading[state + 1]):
@@ -57,11 +59,15 @@ def near_arcs(
     size, total = 2, 0
     for choice, place in enumerate(starts):
         if left[place, groups[arcs.start]] < np.inf and left[place, groups[arcs.start]] - least <= margin:
-            targets[total], origins[total], slacks[total] = size, -1 - choice, left[place, groups[arcs.start]] - least
+            targets[total] = size
+            origins[total] = -1 - choice
+            slacks[total] = left[place, groups[arcs.start]] - least
             pairs[size] = place * states + arcs.start
             numbers[pairs[size]] = size
             size, total = size + 1, total + 1
-    first[0], first[END], done = 0, total, 2
+    first[0] = 0
+    first[END] = total
+    done = 2
     while done < size:
         place, state = divmod(int(pairs[done]), states)
         first[done], best = total, left[place, groups[state]]

@@ -78,7 +78,9 @@ def _backward(arcs: Arcs, factors: Floats, closure: Closure, reads: Array, sums:
 def log_sums(arcs: Arcs, factors: Floats, closure: Closure, reads: Array, offsets: Indices) -> Floats:
     """Return ln Z for each input. Input n is reads[offsets[n]:offsets[n + 1]]."""
     longest = np.diff(offsets).max()
-    sums, scales, found = np.empty((longest, len(closure.pivots))), np.empty(longest), np.empty(len(offsets) - 1)
+    sums = np.empty((longest, len(closure.pivots)))
+    scales = np.empty(longest)
+    found = np.empty(len(offsets) - 1)
     for word in range(len(found)):
         found[word] = _backward(arcs, factors, closure, reads[offsets[word] : offsets[word + 1]], sums, scales)
     return found

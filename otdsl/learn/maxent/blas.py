@@ -10,7 +10,9 @@ from functools import cache
 from threading import Lock
 from typing import Any
 
-_lock, _restore, _fits = Lock(), ExitStack(), 0
+_lock = Lock()
+_restore = ExitStack()
+_fits = 0
 
 
 @cache

@@ -83,7 +83,9 @@ def _along(hessian: Floats, gradient: Floats, region: Region, active_set: Bools)
 
 def _step(hessian: Floats, gradient: Floats, weights: Floats, region: Region, active_set: Bools) -> Floats:
     """Minimise the quadratic model within the region. The active set is kept from call to call."""
-    step, inequalities, slack = np.zeros(len(weights)), region.inequalities, region.inequalities @ weights
+    step = np.zeros(len(weights))
+    inequalities = region.inequalities
+    slack = region.inequalities @ weights
     active_set &= slack <= 1e-12
     for _ in range(10 * len(inequalities) + 1):
         move, pulls = _along(hessian, gradient + hessian @ step, region, active_set)
@@ -127,7 +129,9 @@ def _climb(likelihood: Likelihood, prior: Prior, region: Region, start: Floats, 
         return Optimum(weights, point, loss, gradient, _positive(curvature), region.inequalities[active_set], converged)
 
     loss, weights, point = attempt(start)
-    active_set, converged, size = np.zeros(len(region.inequalities), bool), False, len(start)
+    active_set = np.zeros(len(region.inequalities), bool)
+    converged = False
+    size = len(start)
     longest = 10.0
     for number in range(MAX_STEPS + 1):
         tick()

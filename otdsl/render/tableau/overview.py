@@ -59,7 +59,9 @@ def by_interest(predictions: Predictions, first: Sequence[int] = ()) -> list[int
 
 def overview(predictions: Predictions, which: Sequence[int], total: int) -> Grid:
     """Return a row for each of these tableaux, with a note if they are not all."""
-    tableaux, failed, rows = predictions.tableaux, set(failing(predictions)), []
+    tableaux = predictions.tableaux
+    failed = set(failing(predictions))
+    rows = []
     for t in which:
         candidates = tableaux.rows(t)
         if predictions.model is None:

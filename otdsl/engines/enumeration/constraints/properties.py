@@ -32,7 +32,9 @@ class HasValue(Condition):
     """Some terminal of the node has one of these values in a plane."""
 
     def __init__(self, variable: Axis, plane: str, values: Collection[int]) -> None:
-        self.variables, self.reads, self.values = (variable,), (plane,), values
+        self.variables = (variable,)
+        self.reads = (plane,)
+        self.values = values
 
     def holds(self, frame: Frame) -> Bools:
         return self.variables[0].along(_has_value(frame, self.variables[0], self.reads[0], self.values))

@@ -22,7 +22,10 @@ class ItemNumbers(dict[str, int]):
 
 
 def lay_out(inputs: Sequence[Input], grammar: Grammar, items: ItemNumbers) -> Inputs:
-    tableaux, owners, choices, base_positions = [], [], [], []
+    tableaux = []
+    owners = []
+    choices = []
+    base_positions = []
     for tableau, given in enumerate(inputs):
         for variant, choice in enumerate(given.variants()):
             tableaux.append(tableau)

@@ -96,7 +96,9 @@ class ConstraintAutomata(FormulaAutomata):
         return {}
 
     def _nested(self, locus: tuple[Variable, ...], domain: Variable) -> Dfa:
-        form, rule, nodes = locus[0].form, rules.nested(len(locus)), list(map(node_of, locus))
+        form = locus[0].form
+        rule = rules.nested(len(locus))
+        nodes = list(map(node_of, locus))
         if form == domain.form or domain.sort in IN_EVERY_FORM:
             return self.watcher.dfa(rule, [*nodes, Node(domain, form)], lambda column: True)
         # Nodes of different forms are compared by their correspondents in the input.

@@ -123,8 +123,12 @@ def cheapest(candidates: LayeredLattice, costs: Floats, work: Work) -> tuple[Lay
     """Return each input's cheapest candidates as a minimal lattice, and the arcs that they use. Costs are whole."""
     layers, labels = candidates.layers, candidates.lattice.labels
     by_depth = _forward(layers, costs, work)
-    ahead, nodes, total = np.zeros((0, 0)), np.zeros(0, np.intp), END + 1
-    parts, depths, used = [], [], []
+    ahead = np.zeros((0, 0))
+    nodes = np.zeros(0, np.intp)
+    total = END + 1
+    parts = []
+    depths = []
+    used = []
     for depth, prefixes in reversed(list(enumerate(by_depth))):
         leaving = _leaving(layers[depth], prefixes, costs, ahead, nodes, work)
         inserting, alive = _inserting(layers[depth], prefixes.costs, costs, leaving, work)

@@ -117,7 +117,9 @@ class Prover:
         gen = self.machines.gen
         arcs = [(state, *arc) for state, leaving in enumerate(gen.arcs()) for arc in leaving if self.kept[arc[0]]]
         sources, labels, targets = np.array(arcs, np.intp).reshape(-1, 3).T
-        letters, finals, size = self.reads[labels], np.flatnonzero(gen.dfa.accepting), len(gen.dfa.table)
+        letters = self.reads[labels]
+        finals = np.flatnonzero(gen.dfa.accepting)
+        size = len(gen.dfa.table)
         # The first state of the inputs has only GEN's start, so its other numbers can be the end and go unused.
         size = max(size, END + 1)
         parts, base = [], 0

@@ -80,7 +80,9 @@ class Products:
         return Lattice(offsets_of(np.array([len(row) for row in rows])).astype(np.int32), targets, labels)
 
     def _product(self, ceilings: Ceilings) -> Product:
-        constraints, graph, transducers = self.machines.constraints, self._gen(), {}
+        constraints = self.machines.constraints
+        graph = self._gen()
+        transducers = {}
         for index, ceiling in ceilings.items():
             with constraints[index].blame():
                 transducers[index] = counting_transducer(constraints[index].dfa, ceiling)

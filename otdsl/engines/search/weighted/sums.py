@@ -104,7 +104,9 @@ class PathSums:
         if (closure := self._closure(factors)) is None:
             return None
         flows = Flows(np.zeros((len(counts), marks.shape[1])), np.zeros(marks.shape), np.zeros(len(marks)))
-        places, states, width = int(np.diff(self.offsets).max()), self.states, marks.shape[1]
+        places = int(np.diff(self.offsets).max())
+        states = self.states
+        width = marks.shape[1]
         shapes = (places, states), (places,), (states, width), (states, width), (width,)
         scratch = Scratch(*map(np.zeros, shapes))
         forward_flows(self.arcs, factors, closure, self.reads, self.offsets, counts, marks, flows, scratch)

@@ -86,7 +86,9 @@ class Templates:
 class ParseSyllables(Parse):
     """Builds every syllabification that the templates allow."""
 
-    writes, free, sort = frozenset({"σ", "role"}), True, "σ"
+    writes = frozenset({"σ", "role"})
+    free = True
+    sort = "σ"
 
     def __init__(self, templates: Templates) -> None:
         self.templates = templates
