@@ -56,7 +56,7 @@ const [executablePath, url, password, picture] = process.argv.slice(2);
     await page.locator(".view-line", { hasText: /predict\s\/bəd/ }).waitFor();
     await keyboard.type("\n");
     await accept("define light: syl", "σ");
-    seen.completed = await read(line("define"));
+    seen.completed = await read(line(/define\slight:\sσ/)); // the line is redrawn a moment after the choice
     await keyboard.press("Control+Shift+o");
     seen.outline = await read(page.locator(".quick-input-list", { hasText: "ONSET" }));
     await keyboard.press("Escape");
