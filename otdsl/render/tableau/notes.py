@@ -11,7 +11,7 @@ from otdsl.models.probabilities import is_sampled
 from otdsl.render.numbers import chance, figure
 from otdsl.render.signs import WRONG
 from otdsl.render.tableau.layout import OBSERVED, Layout
-from otdsl.wording import amount, counted, first_few, plural
+from otdsl.wording import amount, first_few, plural
 
 MAX_NAMED = 4
 
@@ -48,9 +48,9 @@ def notes(predictions: Predictions, tableau: int, shown: Indices) -> Iterator[st
         if not (draws or predictions.stochastic):
             yield "The winner depends on the order within a stratum, and p is the share of orders."
         yield from _by_sound(predictions, tableau)
-    if rest_share := predictions.unlisted_share(tableau):
-        forms = counted(len(predictions.outputs(tableau)), "likely form")
-        yield f"p counts every candidate. Beyond the {forms} in --json, a share of {chance(rest_share, False)} is left."
+    if predictions.tableaux.sums is not None and len(shown) < size:
+        rest_share = max(0.0, 1 - float(predictions.probabilities[shown].sum()))
+        yield f"p counts every candidate; those not shown have {chance(rest_share, exact=False)} together."
     marks = predictions.tableaux.marks[winners]
     if len(winners) > 1 and (is_weighted(predictions.model) or (marks == marks[0]).all()):
         yield f"{len(winners):,} candidates tie."
