@@ -140,6 +140,8 @@ def _compared(
             for index in dict.fromkeys(builder.order.sources[k] for k in builder.order.columns):
                 constraint = tableaux.constraints[index].name
                 found.places += [(name(candidate), constraint, locus) for locus in candidates.loci(index, candidate)]
+        if not (tableaux.complete or found.places) and tableaux.marks[[best, *winners[:1]]].any():
+            found.sentences.append("The places of the marks are left out, since some of the forms are too long.")
     return found
 
 

@@ -6,7 +6,7 @@ from otdsl.diagnostics import Diagnostic, OtdslError
 from otdsl.engines.enumeration.cache import CandidateCache
 from otdsl.engines.enumeration.engine import Enumeration
 from otdsl.engines.protocol import Budget, CandidateSet, Engine
-from otdsl.engines.search.obstacles import UnsearchableError, check_searchable
+from otdsl.engines.search.obstacles import TooLongError, UnsearchableError, check_searchable
 from otdsl.grammar.data import Output
 from otdsl.grammar.grammar import Grammar
 from otdsl.grammar.lexicon import Input
@@ -69,6 +69,8 @@ def _is_too_large(problem: OtdslError) -> bool:
 
 def _explained(problems: Sequence[Diagnostic], obstacle: UnsearchableError) -> list[Diagnostic]:
     """Add, to why the candidates cannot be listed, the line that rules out search."""
+    if isinstance(obstacle, TooLongError):  # the lower limit of listing would mislead
+        return [obstacle.diagnostic]
     place = ""
     if span := obstacle.span:
         place = f" ({span.source.name}, line {span.source.place(span.start)[0]})"

@@ -175,3 +175,27 @@ def test_the_hint_and_the_quick_fix():
     assert next(hints(evaluation, 0, len(text)))[1] == "☞ [bat] of infinitely many candidates"
     (found,) = evaluation.diagnostics
     assert [fix.title for fix in fixes(snapshot, found)] == ['Add `insert "a"` to GEN']
+
+
+def test_a_maxent_tableau_gives_the_share_of_the_rows_that_it_leaves_out():
+    weights = "*VC: 2; MAX-IO: 3; DEP-IO: 2; IDENT(voice): 1; NOCODA: 0.5; ONSET: 1"
+    study = otdsl.loads(f"{DEVOICING}model maxent {{ {weights} }}\npredict /bad/")
+    result = study.eval("/bad/", forms=["bat"])
+    left = 1 - result.predictions["/bad/"]["bat"]
+    assert f"those not shown have {left:.3f} together" in result.export("markdown")
+
+
+def test_an_explanation_says_when_it_cannot_place_the_marks():
+    study = otdsl.loads(RANKED + "predict /bad/")
+    long = study.why(f"/{'ba' * 40}d/", "ba." * 39 + "bad")
+    assert not long.places
+    assert "The places of the marks are left out" in long.sentences[-1]
+    assert "left out" not in " ".join(study.why("/bad/", "bad").sentences)
+
+
+def test_an_input_that_is_too_long_is_told_the_limit_of_search():
+    with pytest.raises(otdsl.OtdslError) as caught:
+        otdsl.loads(f"{RANKED}predict /{'ba' * 61}/")
+    assert [found.message for found in caught.value.diagnostics] == [
+        "this input is longer than the limit of 120 terminals"
+    ]

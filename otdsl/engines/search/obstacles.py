@@ -28,6 +28,14 @@ class UnsearchableError(Exception):
         return Diagnostic("no-search", f"the candidates cannot be searched, because {self.cause}", self.span)
 
 
+class TooLongError(UnsearchableError):
+    """An input is too long to search, and so also to list."""
+
+    @property
+    def diagnostic(self) -> Diagnostic:
+        return Diagnostic("limit", f"this input is longer than the limit of {MAX_LENGTH} terminals", self.span)
+
+
 def uses_bases(grammar: Grammar) -> bool:
     bodies = [body for constraint in grammar.constraints for body in bodies_in(constraint.body)]
     bodies += [step.body for step in steps.flattened(grammar.gen.steps) if isinstance(step, steps.Forbid)]
@@ -61,7 +69,7 @@ def _check_input(given: Input, with_bases: bool) -> None:
             raise UnsearchableError(f"the reduplicant {morpheme.item} has segments of its own", morpheme.span)
     longest = sum(max(len(each.written.symbols) for each in morpheme.allomorphs) for morpheme in given.morphemes)
     if max(longest, len(given.morphemes), len(given.base.written.symbols) if given.base else 0) > MAX_LENGTH:
-        raise UnsearchableError(f"this input has more than {MAX_LENGTH} terminals", given.span)
+        raise TooLongError(f"this input has more than {MAX_LENGTH} terminals", given.span)
     for positions in given.base.positions if given.base and with_bases else ():
         if any(left >= right for left, right in pairwise(filter(None, positions))):
             raise UnsearchableError("this base has its segments in another order than the input", given.span)
