@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from otdsl.grammar.data import Generalization
 from otdsl.run import widening
 from otdsl.run.analysis import Analysis
 from otdsl.run.expectations import Verdict, verdicts
@@ -29,6 +30,8 @@ class TestedFile(NamedTuple):
 
 
 def check_expectations(analysis: Analysis, widen: bool = False) -> TestedFile:
-    analysis = replace(analysis, warnings=(*analysis.warnings, *widening.bound_warnings(analysis)))
     found = [*verdicts(analysis), *generalization_verdicts(analysis, Limits())]
+    held = [verdict.line for verdict in found if isinstance(verdict.line, Generalization) and not verdict.fault]
+    doubts = (*widening.bound_warnings(analysis), *widening.generalization_warnings(analysis, held))
+    analysis = replace(analysis, warnings=(*analysis.warnings, *doubts))
     return TestedFile(analysis, found, widening.widen(analysis) if widen else None)

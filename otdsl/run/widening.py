@@ -8,18 +8,22 @@ import numpy as np
 
 from otdsl.diagnostics import Diagnostic, OtdslError, warning
 from otdsl.engines.protocol import Budget
+from otdsl.grammar.data import Generalization
 from otdsl.grammar.grammar import Grammar
 from otdsl.grammar.models import Values
 from otdsl.grammar.steps import BoundedStep, Either, Step, flattened
 from otdsl.logic.bounding import contenders
 from otdsl.models.probabilities import winners
 from otdsl.run.analysis import Analysis
+from otdsl.run.richness import Limits, generalization_verdicts
 from otdsl.run.tabulate import covering, tabulate
 from otdsl.tableaux import Coverage
 from otdsl.wording import bracketed_forms, counted
 
 BOUND_MATTERS = "bound-matters"
 MAX_LISTED = 1_000_000  # candidates, for a check that nobody asked for
+UNASKED = Limits(cells=500_000_000, inputs=500)  # the same, for a test of every input
+HINT = f"take `up to` out of the gen block; or, if the bounds are meant, add `allow {BOUND_MATTERS}`"
 
 
 class Shift(NamedTuple):
@@ -47,6 +51,10 @@ def _raised(steps: Iterable[Step], by: int | None = 1) -> tuple[Step, ...]:
     return tuple(raised)
 
 
+def _widened(grammar: Grammar, by: int | None) -> Grammar:
+    return replace(grammar, gen=replace(grammar.gen, steps=_raised(grammar.gen.steps, by)))
+
+
 def _outcomes(analysis: Analysis) -> list[list[str]]:
     tableaux = analysis.tableaux
     best = winners(analysis.model, tableaux) if analysis.model else contenders(tableaux)
@@ -69,16 +77,20 @@ def widen(analysis: Analysis) -> list[Shift]:
 
 
 def _shifts(analysis: Analysis, grammar: Grammar, budget: Budget, among: Sequence[int], by: int | None) -> list[Shift]:
-    wider = replace(grammar, gen=replace(grammar.gen, steps=_raised(grammar.gen.steps, by)))
+    wider = _widened(grammar, by)
     before, after = _outcomes(analysis), _outcomes(tabulate(wider.only([grammar.inputs[n] for n in among]), budget))
     compared = (Shift(analysis.tableaux.inputs[n], before[n], forms) for n, forms in zip(among, after, strict=True))
     return [shift for shift in compared if set(shift.before) != set(shift.after)]
 
 
+def _has_doubtful_bounds(grammar: Grammar) -> bool:
+    return has_bounds(grammar) and (BOUND_MATTERS, "") not in grammar.allowed
+
+
 def bound_warnings(analysis: Analysis, among: Sequence[int] | None = None) -> tuple[Diagnostic, ...]:
     """Warn where the analysis's model has another winner with no bounds, if that can be found out."""
     run, model = analysis.run, analysis.model
-    if run is None or model is None or not has_bounds(run.grammar) or (BOUND_MATTERS, "") in run.grammar.allowed:
+    if run is None or model is None or not _has_doubtful_bounds(run.grammar):
         return ()
     if isinstance(model, Values) and model.framework == "maxent":  # the same winners, with no need of the sums
         model = model._replace(framework="hg")
@@ -99,5 +111,22 @@ def bound_warnings(analysis: Analysis, among: Sequence[int] | None = None) -> tu
     step = next(
         step for step in flattened(run.grammar.gen.steps) if isinstance(step, BoundedStep) and step.bound is not None
     )
-    hint = f"take `up to` out of the gen block; or, if the bounds are meant, add `allow {BOUND_MATTERS}`"
-    return (warning(BOUND_MATTERS, message, step.span, hint),)
+    return (warning(BOUND_MATTERS, message, step.span, HINT),)
+
+
+def generalization_warnings(analysis: Analysis, held: Sequence[Generalization]) -> list[Diagnostic]:
+    """Warn of each of these `expect every input` lines that fails with no bounds, if that can be found out."""
+    run = analysis.run
+    if run is None or not _has_doubtful_bounds(run.grammar):
+        return []
+    unbounded, found = _widened(run.grammar, None), []
+    for line in held:
+        alone = replace(analysis, run=run._replace(grammar=unbounded.only((), [line])))
+        try:
+            (verdict,) = generalization_verdicts(alone, UNASKED)
+        except OtdslError:  # without its bounds, GEN has endless winners
+            continue
+        if verdict.input and verdict.outputs:
+            message = f"with no bounds, {verdict.input} gives {bracketed_forms(verdict.outputs)}, and this line fails"
+            found.append(warning(BOUND_MATTERS, message, line.span, HINT))
+    return found

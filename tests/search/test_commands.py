@@ -199,3 +199,14 @@ def test_an_input_that_is_too_long_is_told_the_limit_of_search():
     assert [found.message for found in caught.value.diagnostics] == [
         "this input is longer than the limit of 120 terminals"
     ]
+
+
+def test_a_claim_about_every_input_that_holds_only_by_a_bound():
+    lines = "expect every input of 1..3 segment -> no coda\nexpect every input of 1..3 C -> no sequence V C V\n"
+    text = SHORT_OF_VOWELS.partition("expect")[0] + lines
+    result = otdsl.loads(text).test()
+    assert result.ok
+    assert [found.message for found in result.diagnostics] == [
+        "with no bounds, /pp/ gives [pa.pa], and this line fails"
+    ]
+    assert not otdsl.loads(text + "allow bound-matters").test().diagnostics
