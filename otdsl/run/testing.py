@@ -34,4 +34,5 @@ def check_expectations(analysis: Analysis, widen: bool = False) -> TestedFile:
     held = [verdict.line for verdict in found if isinstance(verdict.line, Generalization) and not verdict.fault]
     doubts = (*widening.bound_warnings(analysis), *widening.generalization_warnings(analysis, held))
     analysis = replace(analysis, warnings=(*analysis.warnings, *doubts))
-    return TestedFile(analysis, found, widening.widen(analysis) if widen else None)
+    has_inputs = analysis.run is None or bool(analysis.run.grammar.inputs)
+    return TestedFile(analysis, found, widening.widen(analysis) if widen and has_inputs else None)

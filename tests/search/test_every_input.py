@@ -121,3 +121,10 @@ def test_the_editor():
     _, evaluation = in_editor(text)
     assert [each.message for each in evaluation.diagnostics] == ["/pp/ gives [pip], and no shorter input fails"]
     assert [(span.text, hint) for span, hint in hints(evaluation, 0, len(text))] == [(NO_VOICED_CODA.strip(), "holds")]
+
+
+def test_widening_a_file_with_no_single_input(cli, tmp_path):
+    grammar = "alphabet ipa { p a }\ngen { delete C up to 1; parse σ as (C) V (C) }\nconstraint NC: mark every coda\n"
+    (path := tmp_path / "a.ot").write_text(f"{grammar}rank NC\nexpect every input as C V (C) -> no coda\n", "utf-8")
+    ended = cli("test", path, "--widen")
+    assert (ended.status, "passed" in ended.out, "wider" in ended.out) == (0, True, False)
