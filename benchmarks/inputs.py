@@ -93,12 +93,12 @@ def table(inputs: int, candidates: int, width: int, varied: bool = False) -> Ana
 
 def large(varied: bool = False) -> Analysis:
     """The largest table of the corpus, or an invented one of the same size."""
-    real = CORPUS and load_analysis(CORPUS / "tableaux" / LARGE)._replace(name=LARGE)
+    real = CORPUS and replace(load_analysis(CORPUS / "tableaux" / LARGE), name=LARGE)
     return real or table(1100, 77, 16, varied)
 
 
 def as_otsoft(analysis: Analysis) -> Path:
-    compile(analysis, output=(path := Path("table.txt")), to="otsoft")
+    compile(analysis, output=(path := Path("table.txt")), to="otsoft", force=True)
     return path
 
 

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from benchmarks.measure import OTDSL, Ran, agree, run, timed, within
 from benchmarks.report import Finding, Jobs, Race
 from otdsl.api.learning.learn import learn
 from otdsl.api.load import load_analysis
+from otdsl.diagnostics import OtdslError
 from otdsl.grammar.models import Ranking
 from otdsl.learn.maxent.blas import one_thread
 from otdsl.learn.maxent.run import MaxEntRun
@@ -63,7 +65,11 @@ def _other_table(analysis: Analysis) -> tuple[float, Race]:
 def maxent_worst() -> Iterator[Finding]:
     """Of the rest of the corpus, or of three invented tables."""
     paths = sorted((CORPUS / "tableaux").iterdir()) if CORPUS else []
-    real = [load_analysis(path) for path in paths if path.name != inputs.LARGE and "apriori" not in path.name]
+    real = []
+    for path in paths:
+        if path.name != inputs.LARGE and "apriori" not in path.name:
+            with suppress(OtdslError):  # such as a table whose marks are not whole numbers
+                real.append(load_analysis(path))
     plain.maxent([[(1, (0,))]])  # imports scipy
     yield min(map(_other_table, real or [inputs.table(count, 4, 8, varied=True) for count in (8, 80, 8000)]))[1]
 

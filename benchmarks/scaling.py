@@ -81,6 +81,7 @@ def growth(source: Callable[[int], Path], usual: int, large: int, unit: str, *li
         yield Growth(job, f"{usual:,} → {large:,} {unit}", *pair)
 
 
+_BIASED = ("bcd --faithfulness none", "edcd --faithfulness none")
 _GROWTH: dict[str, tuple[Any, ...]] = {
     "nouns": (inputs.nouns, 4000, 40_000, "nouns", "eval", "Python"),
     "lines": (_expectations, 500, 5000, "`expect` lines", "test --widen", "explain", "fmt"),
@@ -88,12 +89,15 @@ _GROWTH: dict[str, tuple[Any, ...]] = {
     "serial": (_serial, 6, 60, "syllables, serial", "eval"),
     "constraints": (
         *(_wide, 10, 100, "constraints"),
-        *(f"learn --learner {name}" for name in ("bcd", "lfcd", "edcd", "hg", "maxent", "gla", "noisy-hg")),
+        *(
+            f"learn --learner {name}"
+            for name in ("hg", "maxent", "gla", "noisy-hg", *_BIASED, "lfcd --faithfulness none")
+        ),
         "explain -o h.svg",
     ),
     "tableaux": (
         *(_tall, 200, 2000, "tableaux"),
-        *(f"learn --learner {name}" for name in ("bcd", "edcd", "hg", "maxent --report r.html")),
+        *(f"learn --learner {name}" for name in (*_BIASED, "hg", "maxent --report r.html")),
         *("explain", "compile -o t.ot", "compile -o t.OTGrammar", "compile --json"),
     ),
     "paper": (_stress_inputs, 3, 6, "syllables at most (12 → 124 tableaux)", "eval -o t.tex", "eval -o t.docx"),

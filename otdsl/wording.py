@@ -51,3 +51,7 @@ def amount(number: float) -> str:
 
 def candidates_counted(number: float) -> str:
     return f"{amount(number)} {'candidate' if number == 1 else 'candidates'}"
+
+
+def some(names: Sequence[str], most: int = 6) -> str:
+    return and_more(names, most)

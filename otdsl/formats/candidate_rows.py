@@ -5,12 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from otdsl.arrays import Bools, Floats, Indices
-from otdsl.formats.imported import some
 from otdsl.formats.numbers import write_number
 from otdsl.logic.bounding import bounded_rows, same_rows
 from otdsl.run.analysis import Analysis
 from otdsl.tableaux import Tableaux, TypedLabels
-from otdsl.wording import counted
+from otdsl.wording import counted, some
 
 # What an export says of itself, where GEN was searched.
 CONTENDERS_ONLY = "These tableaux have the contenders, which win under some ranking, but few other candidates"

@@ -10,7 +10,7 @@ import numpy as np
 from otdsl.diagnostics import Diagnostic, error, unknown, warning
 from otdsl.files.endings import ending_of, format_of
 from otdsl.formats.candidate_rows import list_rows
-from otdsl.formats.imported import guess_kind, some
+from otdsl.formats.imported import guess_kind
 from otdsl.formats.json_writer import write_json
 from otdsl.formats.ot_writer import listing_inputs, write_typed
 from otdsl.formats.otsoft.apriori import write_apriori
@@ -24,6 +24,7 @@ from otdsl.models.ranking import ranking_probabilities
 from otdsl.run.analysis import Analysis
 from otdsl.syntax.names import quote
 from otdsl.syntax.shell import shell_word
+from otdsl.wording import some
 
 # What each format holds, beside names, labels, marks and counts.
 HOLDS = {

@@ -59,10 +59,6 @@ def numbered(labels: Sequence[str]) -> list[str]:
     return result
 
 
-def some(names: Sequence[str], most: int = 6) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
-
-
 def with_fixed(analysis: Analysis, pairs: Sequence[tuple[int, int]], span: Span | None) -> Analysis:
     """Return an analysis with more fixed rankings, and refuse a cycle."""
     always = tuple(dict.fromkeys([*analysis.tableaux.always, *pairs]))

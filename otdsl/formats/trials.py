@@ -7,9 +7,9 @@ import numpy as np
 from otdsl.arrays import Indices, offsets_of
 from otdsl.diagnostics import warning
 from otdsl.formats.candidate_rows import forms_of, overts_of
-from otdsl.formats.imported import some
 from otdsl.run.analysis import Analysis
 from otdsl.tableaux import Observations, Tableaux, TypedLabels
+from otdsl.wording import some
 
 
 def join_trials(analysis: Analysis) -> Analysis:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 from otdsl.diagnostics import Diagnostic, OtdslError, Span, error, warning
 from otdsl.files.reading import Sheet
-from otdsl.formats.imported import some
 from otdsl.formats.numbers import is_number, read_frequency, read_mark
 from otdsl.formats.otsoft.header import IF_EXPORTED, MAYBE_COMPUTED, STATISTIC, Header, is_comment
 from otdsl.formats.spreadsheet import read_cell
+from otdsl.wording import some
 
 _SUMMARY = re.compile(r"(?i)(?:(?:grand )?totals?|sums?|(?:constraint )?weights?)\W*")
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from otdsl.arrays import Marks
 from otdsl.diagnostics import Diagnostic, OtdslError, Span, error, warning
-from otdsl.formats.imported import guessed, some
+from otdsl.formats.imported import guessed
 from otdsl.formats.numbers import MAX_MARKS, NOT_A_MARK, is_number, read_frequency, read_mark, scan_marks
 from otdsl.formats.otsoft.body import TableBody, read_label
 from otdsl.formats.otsoft.bookkeeping import (
@@ -24,7 +24,7 @@ from otdsl.formats.otsoft.bookkeeping import (
 )
 from otdsl.formats.otsoft.header import LAYOUT, MAYBE_COMPUTED, STATISTIC
 from otdsl.tableaux import Constraint
-from otdsl.wording import counted
+from otdsl.wording import counted, some
 
 _COUNTS = re.compile(r"(?i)freq(?:uency)?|counts?")
 # Text that someone may have meant for a mark, or that a failed formula left.

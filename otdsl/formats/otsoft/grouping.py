@@ -10,10 +10,9 @@ import numpy as np
 
 from otdsl.arrays import Floats, Indices, Marks, offsets_of
 from otdsl.diagnostics import Diagnostic, warning
-from otdsl.formats.imported import some
 from otdsl.formats.otsoft.body import TableBody
 from otdsl.formats.otsoft.header import IF_EXPORTED, LAYOUT
-from otdsl.wording import counted
+from otdsl.wording import counted, some
 
 Name = tuple[str, str]  # a candidate's label, and its overt form
 Candidate = tuple[Name, bytes]  # with its marks

@@ -4,10 +4,10 @@ import numpy as np
 
 from otdsl.arrays import Marks
 from otdsl.diagnostics import Diagnostic, error, warning
-from otdsl.formats.imported import some
 from otdsl.formats.otsoft.body import TableBody
 from otdsl.formats.otsoft.grouping import Grouping
 from otdsl.formats.otsoft.header import IF_EXPORTED
+from otdsl.wording import some
 
 _ONE_SIGN = "write every violation as a positive number, or every one as a negative number"
 

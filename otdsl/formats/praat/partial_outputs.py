@@ -7,12 +7,11 @@ from typing import NamedTuple
 
 from otdsl.diagnostics import Diagnostic, Span, error, warning
 from otdsl.formats.candidate_rows import forms_of, hides_structure, overts_of
-from otdsl.formats.imported import some
 from otdsl.formats.praat.grammar_reader import ARROW, input_prefix, join_parse, unnumbered
 from otdsl.formats.praat.text import Stream
 from otdsl.syntax.names import unbracketed
 from otdsl.tableaux import Tableaux, TypedLabels
-from otdsl.wording import counted
+from otdsl.wording import counted, some
 
 
 class Heard(NamedTuple):

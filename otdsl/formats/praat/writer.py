@@ -17,13 +17,13 @@ from otdsl.formats.candidate_rows import (
     overts_of,
     spelled_out,
 )
-from otdsl.formats.imported import numbered, some
+from otdsl.formats.imported import numbered
 from otdsl.formats.numbers import write_number, write_rows
 from otdsl.formats.praat.grammar_reader import STRATEGIES, input_prefix, join_parse
 from otdsl.formats.praat.text import write_string
 from otdsl.grammar.models import Ranking, Values
 from otdsl.run.analysis import Analysis
-from otdsl.wording import counted
+from otdsl.wording import counted, some
 
 MAX_MARKS = 32767  # Praat keeps them in 16 bits
 MAX_STRINGS = 1_000_000

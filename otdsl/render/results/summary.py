@@ -8,10 +8,9 @@ from rich.cells import cell_len
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from otdsl.formats.imported import some
 from otdsl.grammar.models import Ranking
 from otdsl.run.analysis import Analysis
-from otdsl.wording import amount, candidates_counted, counted, first_few
+from otdsl.wording import amount, candidates_counted, counted, first_few, some
 
 MAX_CONSTRAINTS = 24  # more are listed by class
 MAX_INPUTS = 12
