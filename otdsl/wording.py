@@ -26,7 +26,7 @@ def first_few(items: Sequence[str], most: int, rest: str = "… {:,} more", tota
     return shown
 
 
-def and_more(items: Sequence[str], most: int, total: int | None = None, separator: str = ", ") -> str:
+def and_more(items: Sequence[str], most: int = 6, total: int | None = None, separator: str = ", ") -> str:
     """Write "a, b and 3 more"."""
     few = first_few(items, most, "and {:,} more", total)
     return " ".join([separator.join(few[:most]), *few[most:]])
@@ -50,8 +50,4 @@ def amount(number: float) -> str:
 
 
 def candidates_counted(number: float) -> str:
-    return f"{amount(number)} {'candidate' if number == 1 else 'candidates'}"
-
-
-def some(names: Sequence[str], most: int = 6) -> str:
-    return and_more(names, most)
+    return f"{amount(number)} {plural(number, 'candidate')}"

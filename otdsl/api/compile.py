@@ -56,7 +56,7 @@ class CompileResult(Result):
 
 
 def _for_export(analysis: Analysis) -> Analysis:
-    if analysis.tableaux.coverage is Coverage.ALL:
+    if analysis.tableaux.complete:
         return analysis
     from otdsl.formats.candidate_rows import NOT_FOR_WEIGHTS
     from otdsl.run.tabulate import covering

@@ -26,19 +26,19 @@ def select_input(analysis: Analysis, text: str) -> tuple[Analysis, list[int]]:
     from otdsl.run.tabulate import tabulate
 
     wanted = read_input(run.grammar, text)
-    if wanted.label in labels:
-        tableau = labels.index(wanted.label)
-        if analysis.tableaux.coverage is Coverage.ALL:
-            return analysis, [tableau]
-        # More of its candidates may be needed, and the other inputs should not be searched again for that.
-        return replace(tabulate(run.grammar.about(tableau), run.budget), warnings=analysis.warnings), [0]
-    check_new_input(run.grammar, wanted)
-    return replace(tabulate(run.grammar.only([wanted]), run.budget), warnings=analysis.warnings), [0]
+    if wanted.label not in labels:
+        check_new_input(run.grammar, wanted)
+        alone = run.grammar.only([wanted])
+    elif analysis.tableaux.complete:
+        return analysis, [labels.index(wanted.label)]
+    else:  # more of its candidates may be needed, and the other inputs should not be searched again for that
+        alone = run.grammar.about(labels.index(wanted.label))
+    return replace(tabulate(alone, run.budget), warnings=analysis.warnings), [0]
 
 
 def with_candidates(analysis: Analysis, coverage: Coverage, tableau: int = 0, texts: Sequence[str] = ()) -> Analysis:
     """Return the analysis with these candidates, and with the parses of any forms that the user names."""
-    if analysis.run is None or analysis.tableaux.coverage is Coverage.ALL:
+    if analysis.run is None or analysis.tableaux.complete:
         return analysis
     from otdsl.compiler.data.queries import read_output
     from otdsl.run.tabulate import covering
@@ -53,7 +53,7 @@ def select_output(analysis: Analysis, tableau: int, text: str) -> list[int]:
     tableaux, run, text = analysis.tableaux, analysis.run, text.strip()
     rows = range(*tableaux.rows(tableau).indices(len(tableaux.marks)))
     bare = unbracketed(text)
-    for label in (tableaux.labels.form, tableaux.labels.overt) if tableaux.coverage is Coverage.ALL else ():
+    for label in (tableaux.labels.form, tableaux.labels.overt) if tableaux.complete else ():
         labels = [normal(label(row)) or "∅" for row in rows]
         for wanted in map(normal, (text, bare)):
             if wanted in labels:

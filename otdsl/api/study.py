@@ -20,7 +20,6 @@ from otdsl.engines.protocol import Budget
 from otdsl.run.analysis import Analysis
 from otdsl.run.tabulate import tabulate
 from otdsl.run.testing import check_expectations
-from otdsl.tableaux import Coverage
 
 
 class Study(Analysis):
@@ -48,7 +47,7 @@ class Study(Analysis):
         if learned.analysis.tableaux.names != self.tableaux.names:
             raise error("usage", "that grammar was learned with other constraints, or in another order")
         run = self.run and self.run._replace(grammar=replace(self.run.grammar, model=learned.model))
-        if run and self.tableaux.coverage is not Coverage.ALL:  # the new grammar has winners of its own
+        if run and not self.tableaux.complete:  # the new grammar has winners of its own
             return Study.of(replace(tabulate(run.grammar, run.budget), warnings=self.warnings))
         return replace(self, model=learned.model, run=run)
 

@@ -9,7 +9,7 @@ from otdsl.formats.numbers import write_number
 from otdsl.logic.bounding import bounded_rows, same_rows
 from otdsl.run.analysis import Analysis
 from otdsl.tableaux import Tableaux, TypedLabels
-from otdsl.wording import counted, some
+from otdsl.wording import and_more, counted
 
 # What an export says of itself, where GEN was searched.
 CONTENDERS_ONLY = "These tableaux have the contenders, which win under some ranking, but few other candidates"
@@ -74,7 +74,7 @@ def list_rows(analysis: Analysis, *, with_overts: bool) -> CandidateRows:
         # To keep the counts of an input's other forms would say that they alone occur.
         affected = np.unique(data.tableau[unsure])
         kept = np.where(np.isin(data.tableau, affected), 0, data.counts)
-        forms, inputs = counted(int(unsure.sum()), "observed form"), some([tableaux.inputs[t] for t in affected], 3)
+        forms, inputs = counted(int(unsure.sum()), "observed form"), and_more([tableaux.inputs[t] for t in affected], 3)
         lost.append(f"the counts of {forms} with several possible structures, and so any count for {inputs}")
     if spelled.any() and with_overts:
         lost.append(f"the structure given for {counted(int(spelled.sum()), 'observed form')}: it becomes hidden")

@@ -24,7 +24,7 @@ from otdsl.models.ranking import ranking_probabilities
 from otdsl.run.analysis import Analysis
 from otdsl.syntax.names import quote
 from otdsl.syntax.shell import shell_word
-from otdsl.wording import some
+from otdsl.wording import and_more
 
 # What each format holds, beside names, labels, marks and counts.
 HOLDS = {
@@ -115,7 +115,7 @@ def _for_otsoft(analysis: Analysis, path: Path | None) -> Export:
     encoding = OTSOFT_CODE_PAGE if path and not unshown else "utf-8"
     notes = []
     if foreign and encoding == "utf-8":
-        message = f"OTSoft does not read UTF-8, so it will garble {some(unshown or foreign, 40)}"
+        message = f"OTSoft does not read UTF-8, so it will garble {and_more(unshown or foreign, 40)}"
         if unshown:
             message += ", which its code page lacks, and any other letter beyond ASCII"
         hint = None if unshown else "with -o the file is written in OTSoft's code page"
@@ -148,7 +148,7 @@ def _not_held(analysis: Analysis, holds: set[str]) -> Iterator[str]:
     constraints, columns = analysis.tableaux.constraints, list(analysis.observations.columns)
     if "classes" not in holds and (misread := [c.name for c in constraints if c.kind != guess_kind(c.name)]):
         faithful = ",".join(c.name for c in constraints if c.kind == "faithfulness") or "none"
-        yield f"the class of {some(misread)}: read it back with --faithfulness {shell_word(faithful)}"
+        yield f"the class of {and_more(misread)}: read it back with --faithfulness {shell_word(faithful)}"
     present = {
         "definitions": any(c.definition or c.prose for c in constraints) and "the constraints' definitions",
         "aliases": any(c.alias for c in constraints) and "the short names",
@@ -161,6 +161,6 @@ def _not_held(analysis: Analysis, holds: set[str]) -> Iterator[str]:
         *others, last = missing
         yield f"{', '.join(others)} or {last}" if others else last
     if columns and "columns" not in holds:
-        yield f"the data's columns ({some(columns)}): the counts of all rows are pooled"
+        yield f"the data's columns ({and_more(columns)}): the counts of all rows are pooled"
     if analysis.serial:
         yield "the derivations: its tableaux are only the first pass"

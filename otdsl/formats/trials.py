@@ -9,7 +9,7 @@ from otdsl.diagnostics import warning
 from otdsl.formats.candidate_rows import forms_of, overts_of
 from otdsl.run.analysis import Analysis
 from otdsl.tableaux import Observations, Tableaux, TypedLabels
-from otdsl.wording import some
+from otdsl.wording import and_more
 
 
 def join_trials(analysis: Analysis) -> Analysis:
@@ -33,7 +33,7 @@ def join_trials(analysis: Analysis) -> Analysis:
         items=[tableaux.items[tableau] for tableau in kept],
     )
     repeats = np.setdiff1d(np.arange(len(tableaux)), kept)
-    labels = some(list(dict.fromkeys(tableaux.inputs[tableau] for tableau in repeats)))
+    labels = and_more(list(dict.fromkeys(tableaux.inputs[tableau] for tableau in repeats)))
     message = f"tableaux with the same input, candidates and marks are read as one, whose counts add up: {labels}"
     note = warning("repeated-trials", message, hint="to keep them apart, give their inputs different names")
     data = _renumbered(analysis.observations, numbers, joined)

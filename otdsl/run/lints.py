@@ -10,7 +10,7 @@ from otdsl.grammar.steps import BoundedStep, flattened
 from otdsl.logic.bounding import contenders
 from otdsl.problems import Problems
 from otdsl.run.analysis import Analysis
-from otdsl.tableaux import Coverage, Tableaux
+from otdsl.tableaux import Tableaux
 
 SAMPLE = 50_000  # candidates in which to look for an unseen edit
 MAX_LISTED = 5
@@ -51,7 +51,7 @@ def _idle_constraints(tableaux: Tableaux, candidates: CandidateSet | None, probl
         elif not deciding:
             message = f"{name} never decides: it gives all the candidates of an input the same marks"
             problems.warn("never-deciding", message, span, "GEN may lack the step that would repair it", about)
-        elif tableaux.coverage is Coverage.ALL:
+        elif tableaux.complete:
             rivals = earlier.setdefault(int(marks.sum()), [])
             if (twin := next((r for r in rivals if np.array_equal(tableaux.marks[:, r], marks)), None)) is not None:
                 other = tableaux.constraints[twin].name

@@ -55,13 +55,13 @@ def _widened(grammar: Grammar, by: int | None) -> Grammar:
     return replace(grammar, gen=replace(grammar.gen, steps=_raised(grammar.gen.steps, by)))
 
 
-def _outcomes(analysis: Analysis) -> list[list[str]]:
+def _outcomes(analysis: Analysis, among: Sequence[int]) -> list[list[str]]:
     tableaux = analysis.tableaux
     best = winners(analysis.model, tableaux) if analysis.model else contenders(tableaux)
-    forms: list[list[str]] = [[] for _ in tableaux.inputs]
-    for candidate in np.unique(tableaux.overt[best]).tolist():
-        forms[tableaux.owner[candidate]].append(tableaux.labels.overt(candidate))
-    return forms
+    forms: dict[int, list[str]] = {tableau: [] for tableau in among}
+    for candidate in np.unique(tableaux.overt[best & np.isin(tableaux.owner, among)]).tolist():
+        forms[int(tableaux.owner[candidate])].append(tableaux.labels.overt(candidate))
+    return [forms[tableau] for tableau in among]
 
 
 def widen(analysis: Analysis) -> list[Shift]:
@@ -77,9 +77,9 @@ def widen(analysis: Analysis) -> list[Shift]:
 
 
 def _shifts(analysis: Analysis, grammar: Grammar, budget: Budget, among: Sequence[int], by: int | None) -> list[Shift]:
-    wider = _widened(grammar, by)
-    before, after = _outcomes(analysis), _outcomes(tabulate(wider.only([grammar.inputs[n] for n in among]), budget))
-    compared = (Shift(analysis.tableaux.inputs[n], before[n], forms) for n, forms in zip(among, after, strict=True))
+    before = _outcomes(analysis, among)
+    wider = tabulate(_widened(grammar, by).only([grammar.inputs[n] for n in among]), budget)
+    compared = map(Shift, (analysis.tableaux.inputs[n] for n in among), before, _outcomes(wider, range(len(among))))
     return [shift for shift in compared if set(shift.before) != set(shift.after)]
 
 

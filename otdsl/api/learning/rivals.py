@@ -24,7 +24,7 @@ LEAD = 1 - 1e-5  # by which `hg` puts each observed form ahead, but for rounding
 
 def with_rivals(analysis: Analysis, fit: Fit) -> Fit:
     """Return a fit of `maxent` or `hg` with tableaux of its own, in which its weights have their best candidates."""
-    if analysis.run is None or fit.tableaux.coverage is Coverage.ALL:
+    if analysis.run is None or fit.tableaux.complete:
         return fit
     if isinstance(fit.runs[0], MaxEntRun):
         return _with_likeliest(analysis.run, fit, fit.runs[0])

@@ -126,7 +126,7 @@ class SearchedCandidates(ListedCandidates):
         return replace(
             super().tableaux,
             coverage=self.plan.budget.coverage,
-            total=_Totals(self.machines, self.inputs),
+            total=partial(_size, self.machines, self.inputs),
             sums=self.sums,
             summation=partial(SearchedSummation, self.products, self.inputs),
         )
@@ -172,11 +172,5 @@ class SearchedCandidates(ListedCandidates):
         return bool(lattice.size() > alike.sum())
 
 
-class _Totals:
-    """Counts an input's candidates when it is asked to."""
-
-    def __init__(self, machines: Machines, inputs: Sequence[Input]) -> None:
-        self.machines, self.inputs = machines, inputs
-
-    def __call__(self, tableau: int) -> float:
-        return self.machines.lattice(self.inputs[tableau]).size()
+def _size(machines: Machines, inputs: Sequence[Input], tableau: int) -> float:
+    return machines.lattice(inputs[tableau]).size()

@@ -11,7 +11,7 @@ from otdsl.files.reading import Sheet
 from otdsl.formats.numbers import is_number, read_frequency, read_mark
 from otdsl.formats.otsoft.header import IF_EXPORTED, MAYBE_COMPUTED, STATISTIC, Header, is_comment
 from otdsl.formats.spreadsheet import read_cell
-from otdsl.wording import some
+from otdsl.wording import and_more
 
 _SUMMARY = re.compile(r"(?i)(?:(?:grand )?totals?|sums?|(?:constraint )?weights?)\W*")
 
@@ -94,7 +94,7 @@ def read_body(sheet: Sheet, header: Header) -> tuple[TableBody, list[Diagnostic]
         raise error("no-tableaux", f"{sheet.path} names constraints, but no candidates", sheet.span(header.row), hint)
     for rows, what in ((header.weight_rows, "weights"), (left_out, "notes or totals")):
         if rows:
-            numbers = some([f"row {sheet.numbers[row]}" for row in rows])
+            numbers = and_more([f"row {sheet.numbers[row]}" for row in rows])
             warnings.append(warning("ignored-rows", f"left out as {what}: {numbers}", sheet.span(rows[0])))
     body = whole.select(keep)
     return body, warnings + _blank_dittos(body)

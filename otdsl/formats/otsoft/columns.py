@@ -24,7 +24,7 @@ from otdsl.formats.otsoft.bookkeeping import (
 )
 from otdsl.formats.otsoft.header import LAYOUT, MAYBE_COMPUTED, STATISTIC
 from otdsl.tableaux import Constraint
-from otdsl.wording import counted, some
+from otdsl.wording import and_more, counted
 
 _COUNTS = re.compile(r"(?i)freq(?:uency)?|counts?")
 # Text that someone may have meant for a mark, or that a failed formula left.
@@ -216,7 +216,7 @@ def _left_out(body: TableBody, contents: dict[int, Content]) -> list[Diagnostic]
     for content in (Content.TEXT, Content.NUMBERING, Content.COMPUTED):
         if columns := [column for column in contents if contents[column] is content]:
             titles = [body.header.title(column) or f"column {column + 1}" for column in columns]
-            message = f"left out as {content.value}, and not read as constraints: {some(titles, 20)}"
+            message = f"left out as {content.value}, and not read as constraints: {and_more(titles, 20)}"
             warnings.append(warning("ignored-columns", message, body.sheet.span(body.header.row, columns[0])))
     return warnings
 

@@ -12,7 +12,7 @@ from otdsl.arrays import Floats, Indices, Marks, offsets_of
 from otdsl.diagnostics import Diagnostic, warning
 from otdsl.formats.otsoft.body import TableBody
 from otdsl.formats.otsoft.header import IF_EXPORTED, LAYOUT
-from otdsl.wording import counted, some
+from otdsl.wording import and_more, counted
 
 Name = tuple[str, str]  # a candidate's label, and its overt form
 Candidate = tuple[Name, bytes]  # with its marks
@@ -288,7 +288,7 @@ def _joined_remarks(body: TableBody, first_listed: Indices, added: list[int]) ->
         message += ", with the same input and marks: each is one candidate, whose frequencies add up"
         remarks.append(warning("repeated-trials", message, body.span(int(repeats[0]), keys.candidate), IF_EXPORTED))
     if added:
-        message = f"all the rows of an input are read as one tableau: {some(_inputs_at(body, added))}"
+        message = f"all the rows of an input are read as one tableau: {and_more(_inputs_at(body, added))}"
         remarks.append(warning("joined-rows", message, body.span(added[0], keys.input), IF_EXPORTED))
     return remarks
 
@@ -302,7 +302,7 @@ def _inputs_at(body: TableBody, rows: list[int]) -> list[str]:
 def _namesake_remark(body: TableBody, starts: list[int]) -> Diagnostic:
     first: dict[str, int] = {}
     namesakes = [row for row in starts if first.setdefault(body.inputs[row], row) != row]
-    labels = some(_inputs_at(body, namesakes))
+    labels = and_more(_inputs_at(body, namesakes))
     message = f"an input is listed again with other candidates or marks, as a tableau of its own: {labels}"
     hint = "if they are one tableau, put its rows together and write the input once"
     return warning("repeated-input", message, body.span(namesakes[0], body.header.keys.input), hint)

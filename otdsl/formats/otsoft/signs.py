@@ -7,7 +7,7 @@ from otdsl.diagnostics import Diagnostic, error, warning
 from otdsl.formats.otsoft.body import TableBody
 from otdsl.formats.otsoft.grouping import Grouping
 from otdsl.formats.otsoft.header import IF_EXPORTED
-from otdsl.wording import some
+from otdsl.wording import and_more
 
 _ONE_SIGN = "write every violation as a positive number, or every one as a negative number"
 
@@ -25,10 +25,10 @@ def as_violations(
     has_negative, starts = marks.min(1) < 0, grouping.offsets[:-1]
     only_negative = (np.minimum.reduceat(marks.min(1), starts) < 0) & (np.maximum.reduceat(marks.max(1), starts) <= 0)
     contrary = (marks[:, positive].min(1) < 0) & (marks.max(1) <= 0)
-    rewards = some([names[place] for place in np.flatnonzero(negative)])
+    rewards = and_more([names[place] for place in np.flatnonzero(negative)])
     candidate = int(has_negative.argmax())
     if negative.sum() > positive.sum():
-        others = some([names[place] for place in np.flatnonzero(positive)])
+        others = and_more([names[place] for place in np.flatnonzero(positive)])
         fault = f"{rewards} have negative marks and {others} positive ones, so either sign may be the violations"
     elif only_negative.any():
         tableau = int(only_negative.argmax())

@@ -11,7 +11,7 @@ from otdsl.formats.praat.grammar_reader import ARROW, input_prefix, join_parse, 
 from otdsl.formats.praat.text import Stream
 from otdsl.syntax.names import unbracketed
 from otdsl.tableaux import Tableaux, TypedLabels
-from otdsl.wording import counted, some
+from otdsl.wording import and_more, counted
 
 
 class Heard(NamedTuple):
@@ -71,7 +71,7 @@ def _distribution(stream: Stream) -> list[tuple[int, float]]:
         used.update(column for column, number in enumerate(numbers) if number)
         rows.append((entry, sum(numbers)))
     if len(used) > 1:
-        names = some([stream.strings[2 + column] or str(column + 1) for column in sorted(used)])
+        names = and_more([stream.strings[2 + column] or str(column + 1) for column in sorted(used)])
         hint = "in Praat, choose Extract column ranges, and save the one to learn from"
         raise stream.fault(1, f"each column is a set of data of its own, and this file has several: {names}", hint)
     return rows
@@ -123,7 +123,7 @@ class Matcher:
             raise error("unknown-candidate", f"{heard.label} is in the label of no candidate", heard.span, hint)
         inputs = [self.tableaux.inputs[tableau] for tableau in dict.fromkeys(self.tableaux.owner[found].tolist())]
         if len(inputs) > 1:
-            message = f"{text} could come from several inputs: {some(inputs, 3)}"
+            message = f"{text} could come from several inputs: {and_more(inputs, 3)}"
             hint = f'otdsl does not learn inputs, so name the one: "{inputs[0]}{ARROW}{text}"'
             raise error("unknown-input", message, heard.span, hint)
         return found
@@ -145,15 +145,14 @@ def with_overt_forms(
     stated, taken = hides_structure(tableaux), set[int]()
     for each, rows in shared:
         if stated or not taken.isdisjoint(rows):
-            message = f"{each.label} is part of forms that sound different: {some([forms[row] for row in rows], 3)}"
+            message = f"{each.label} is part of forms that sound different: {and_more([forms[row] for row in rows], 3)}"
             raise error("unknown-candidate", message, each.span, "write the whole overt form")
         taken.update(rows)
         overt[rows] = rows[0]
         for row in rows:
             overts[row] = unbracketed(each.label)
     first, rows = shared[0]
-    message = (
-        f"as in Praat, the candidates that contain {first.label} are its parses: {some([forms[r] for r in rows], 3)}"
-    )
+    examples = and_more([forms[row] for row in rows], 3)
+    message = f"as in Praat, the candidates that contain {first.label} are its parses: {examples}"
     note = warning("partial-outputs", message, first.span)
     return replace(tableaux, overt=overt, labels=TypedLabels(forms, overts)), [note]

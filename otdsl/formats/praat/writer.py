@@ -23,7 +23,7 @@ from otdsl.formats.praat.grammar_reader import STRATEGIES, input_prefix, join_pa
 from otdsl.formats.praat.text import write_string
 from otdsl.grammar.models import Ranking, Values
 from otdsl.run.analysis import Analysis
-from otdsl.wording import counted, some
+from otdsl.wording import and_more, counted
 
 MAX_MARKS = 32767  # Praat keeps them in 16 bits
 MAX_STRINGS = 1_000_000
@@ -64,7 +64,9 @@ def write_praat(analysis: Analysis, data_class: str | None = None) -> PraatFiles
     for start, end in pairwise(tableaux.offsets.tolist()):
         forms_written[start:end] = numbered(forms_written[start:end])
     if repeated := [label for label, new in zip(tableaux.inputs, inputs, strict=True) if label != new]:
-        lost.append(f"inputs with the same label: the repeats of {some(list(dict.fromkeys(repeated)), 3)} are numbered")
+        lost.append(
+            f"inputs with the same label: the repeats of {and_more(list(dict.fromkeys(repeated)), 3)} are numbered"
+        )
 
     if data_class == "PairDistribution":
         labels = forms_written

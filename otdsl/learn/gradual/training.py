@@ -36,7 +36,7 @@ from otdsl.models.noisy import WORK, sample_outputs
 from otdsl.models.packing import decision_rule, pack_tableaux
 from otdsl.models.probabilities import SAFE_DEVIATIONS, stays_positive, winners
 from otdsl.models.weighted import maxent_probabilities
-from otdsl.tableaux import Coverage, Observations, Tableaux
+from otdsl.tableaux import Observations, Tableaux
 from otdsl.wording import and_more
 
 
@@ -81,7 +81,7 @@ class Training:
 
     def _learn(self, prepared: TrainingData, control: Control) -> State:
         size, method = len(self.start), self.method
-        lacks_bounded = self.rule.kind != OT and self.tableaux.coverage is not Coverage.ALL
+        lacks_bounded = self.rule.kind != OT and not self.tableaux.complete
         counters, lowest = np.zeros(CHANGED + 1, np.int64), self.start.copy() if lacks_bounded else np.zeros(0)
         state = State(padded(self.start), counters, np.empty(method.steps.shape), np.zeros(size), lowest)
         state.counters[LEARNED], state.counters[CHANGED] = -1, 1

@@ -9,7 +9,7 @@ import numpy as np
 from otdsl.arrays import Floats, Indices
 from otdsl.learn.maxent.likelihood import Likelihood
 from otdsl.learn.maxent.newton import Optimum, Prior
-from otdsl.tableaux import Coverage, Observations, Tableaux
+from otdsl.tableaux import Observations, Tableaux
 
 WIDE = 1000.0  # a σ that leaves the weights to the data
 VAGUE = 10.0  # a standard error that tells nothing: the odds are unknown by a factor of 20,000
@@ -107,7 +107,7 @@ def agreement(tableaux: Tableaux, data: Observations, probabilities: Floats) -> 
 def is_correct(tableaux: Tableaux, table: Agreement) -> bool:
     """Say whether each observed form is likelier than all the unobserved forms of its input together."""
     owner, heard = tableaux.owner[table.forms], table.counts > 0
-    if tableaux.coverage is Coverage.ALL:
+    if tableaux.complete:
         wrong = np.bincount(owner, np.where(heard, 0, table.predicted))
     else:
         wrong = 1 - np.bincount(owner, np.where(heard, table.predicted, 0))

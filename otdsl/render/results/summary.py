@@ -10,7 +10,7 @@ from rich.text import Text
 
 from otdsl.grammar.models import Ranking
 from otdsl.run.analysis import Analysis
-from otdsl.wording import amount, candidates_counted, counted, first_few, some
+from otdsl.wording import amount, and_more, candidates_counted, counted, first_few
 
 MAX_CONSTRAINTS = 24  # more are listed by class
 MAX_INPUTS = 12
@@ -58,7 +58,7 @@ def _constraints(analysis: Analysis) -> list[Text]:
         lines = []
         for kind in ("markedness", "faithfulness"):
             if names := [c.name for c in constraints if c.kind == kind]:
-                lines.append(Text.assemble((f"{_class(kind, guessed)} ({len(names)}): ", "bold"), some(names, 60)))
+                lines.append(Text.assemble((f"{_class(kind, guessed)} ({len(names)}): ", "bold"), and_more(names, 60)))
     else:
         rows = [(c.name, c.alias or "", _class(c.kind, c.guessed), " ".join(c.definition.split())) for c in constraints]
         lines = _table([("constraint", "aka", "class", "definition"), *rows]) if rows else []
@@ -107,8 +107,8 @@ def _notes(analysis: Analysis) -> list[Text]:
         facts.append(f"{hidden:,} with hidden structure")
     notes = {
         "data": "; ".join(facts) if len(data) else "none",
-        "columns": some(list(data.columns)),
-        "always": some([f"{names[higher]} >> {names[lower]}" for higher, lower in tableaux.always]),
+        "columns": and_more(list(data.columns)),
+        "always": and_more([f"{names[higher]} >> {names[lower]}" for higher, lower in tableaux.always]),
         "model": model
         and (
             f"a ranking in {counted(len(model.strata), 'stratum', 'strata')}"

@@ -11,6 +11,7 @@ from otdsl.engines.enumeration.gen.machine import TooManyError
 from otdsl.engines.enumeration.gen.prosody.feet import ParseFeet, ParseWord
 from otdsl.engines.enumeration.gen.prosody.syllables import ParseSyllables
 from otdsl.engines.enumeration.gen.step import Step
+from otdsl.wording import amount
 
 LOOK_AHEAD = 1 << 19  # before building more than this, see whether a later step is sure to pass the limit
 LONG_RUN = 3  # optional steps in a row
@@ -182,7 +183,7 @@ def _look_ahead(stages: Sequence[Stage], pieces: Sequence[Candidates], sizes: Si
 def refusal(
     step: Step, excess: TooManyError, sizes: Sequence[tuple[str, float]], limit: int, hedge: str = ""
 ) -> OtdslError:
-    size = hedge + (f"{excess.size:,.0f}" if excess.size < 1e15 else f"{excess.size:.1e}")
+    size = hedge + amount(excess.size)
     lines = [f"{number:>{len(size)},.0f}  {text}" for text, number in sizes] + [f"{size}  {step.text}"]
     advice = "bound the edits with `up to`, use shorter inputs, or raise --max-candidates"
     message = f"GEN would make {size} candidates, and the limit is {limit:,}"

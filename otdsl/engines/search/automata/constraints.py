@@ -1,6 +1,6 @@
 """A constraint as an automaton that accepts one marking of its variables for each violation."""
 
-from functools import cached_property
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -10,10 +10,12 @@ from otdsl.engines.search.automata import rules
 from otdsl.engines.search.automata.dfa import Dfa, complement, constant, intersection, union
 from otdsl.engines.search.automata.formulas import FormulaAutomata
 from otdsl.engines.search.automata.nodes import Node, node_of
+from otdsl.engines.search.columns import Column
 from otdsl.engines.search.obstacles import UnsearchableError
 from otdsl.forms.structure import IN_EVERY_FORM
 from otdsl.grammar.constraints import Body, LocalConjunction, MarkEvery, MarkSequence, OnlyFor, needs_base
 from otdsl.grammar.formulas import Comparison, Relation, Variable
+from otdsl.grammar.grammar import Grammar
 
 
 class Violations(NamedTuple):
@@ -25,6 +27,10 @@ class Violations(NamedTuple):
 
 class ConstraintAutomata(FormulaAutomata):
     """Translates constraints, over one set of columns."""
+
+    def __init__(self, grammar: Grammar, columns: Sequence[Column]) -> None:
+        super().__init__(grammar, columns)
+        self._parts: dict[int, Violations] = {}
 
     def violations(self, body: Body) -> Violations:
         match body:
@@ -90,10 +96,6 @@ class ConstraintAutomata(FormulaAutomata):
         if id(body) not in self._parts:
             self._parts[id(body)] = self.violations(body)
         return self._parts[id(body)]
-
-    @cached_property
-    def _parts(self) -> dict[int, Violations]:
-        return {}
 
     def _nested(self, locus: tuple[Variable, ...], domain: Variable) -> Dfa:
         form = locus[0].form
